@@ -1,0 +1,52 @@
+//! Reads a result for each test from what test runners print and write.
+
+use camino::Utf8PathBuf;
+use serde::{Deserialize, Serialize};
+
+/// What a runner said of one test, or of one case of a parameterised test.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct TestResult {
+    /// Whose naming conventions the other fields follow.
+    pub runner: Runner,
+    /// What the runner ran it in: a Cargo test target, a Go package, a Python module, a JUnit class.
+    pub suite: String,
+    /// The source file, where the runner names one: as printed, so possibly absolute or relative
+    /// to a package. For Cargo this is the root file of the test target.
+    pub file: Option<Utf8PathBuf>,
+    /// Enclosing modules, classes or groups within the suite, outermost first, then the test's name.
+    pub path: Vec<String>,
+    /// How it ended.
+    pub outcome: Outcome,
+    /// The first lines of the failure or of the reason for skipping.
+    pub message: Option<String>,
+}
+
+/// A family of test runners that name their tests alike.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Runner {
+    /// `cargo test` and nextest.
+    Cargo,
+    /// pytest and unittest.
+    Python,
+    /// Jest, Vitest and `node --test`.
+    JavaScript,
+    /// `go test`.
+    Go,
+    /// Any other source of JUnit XML or TAP.
+    Other,
+}
+
+/// How a test ended.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Outcome {
+    /// It ran and passed.
+    Passed,
+    /// It did not run: skipped, ignored, pending or to do.
+    Skipped,
+    /// It is marked as expected to fail.
+    ExpectedFailure,
+    /// It failed, or could not be set up.
+    Failed,
+}
