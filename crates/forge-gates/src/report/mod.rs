@@ -1,7 +1,36 @@
 //! Reads a result for each test from what test runners print and write.
+//!
+//! [`instrument`] makes a test command name its tests. [`OutputReader`] reads what the run prints,
+//! [`read_file`] reads each file that it leaves, and [`Report::merge`] joins them.
+
+/// A pattern that is compiled on first use.
+macro_rules! regex {
+    ($pattern:expr) => {{
+        static REGEX: std::sync::LazyLock<regex::Regex> =
+            std::sync::LazyLock::new(|| regex::Regex::new($pattern).expect("a valid pattern"));
+        &*REGEX
+    }};
+}
+
+mod merge;
+mod naming;
+mod output;
+mod tally;
 
 use camino::Utf8PathBuf;
 use serde::{Deserialize, Serialize};
+
+pub use output::OutputReader;
+
+/// What one run said of its tests.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Report {
+    /// The results, sorted by runner, suite, file and path. Two tests may share a name.
+    pub tests: Vec<TestResult>,
+    /// Reasons that `tests` is incomplete or cannot be trusted, sorted. A failed test is not one,
+    /// and neither is a runner that was too quiet to name any test.
+    pub problems: Vec<String>,
+}
 
 /// What a runner said of one test, or of one case of a parameterised test.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]

@@ -1,0 +1,6 @@
+//! Tests of `forge_gates::report`. The fixtures are trimmed output of the real runners.
+
+mod reports {
+    mod output;
+    mod support;
+}
