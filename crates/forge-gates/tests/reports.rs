@@ -1,6 +1,7 @@
 //! Tests of `forge_gates::report`. The fixtures are trimmed output of the real runners.
 
 mod reports {
+    mod files;
     mod output;
     mod support;
 }

@@ -12,6 +12,7 @@ macro_rules! regex {
     }};
 }
 
+mod file;
 mod merge;
 mod naming;
 mod output;
@@ -20,6 +21,7 @@ mod tally;
 use camino::Utf8PathBuf;
 use serde::{Deserialize, Serialize};
 
+pub use file::{ReportError, read_file};
 pub use output::OutputReader;
 
 /// What one run said of its tests.
