@@ -2,6 +2,8 @@
 
 mod reports {
     mod files;
+    mod instrument;
     mod output;
+    mod properties;
     mod support;
 }

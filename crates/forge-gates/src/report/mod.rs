@@ -13,6 +13,7 @@ macro_rules! regex {
 }
 
 mod file;
+mod instrument;
 mod merge;
 mod naming;
 mod output;
@@ -22,6 +23,7 @@ use camino::Utf8PathBuf;
 use serde::{Deserialize, Serialize};
 
 pub use file::{ReportError, read_file};
+pub use instrument::{Invocation, Setting, instrument};
 pub use output::OutputReader;
 
 /// What one run said of its tests.
