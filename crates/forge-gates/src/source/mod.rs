@@ -1,7 +1,30 @@
 //! Finds the tests in a source file: their names, their comments and what they assert.
 
+mod assertions;
+mod code;
+mod fingerprint;
+mod flow;
+mod go;
+mod javascript;
+mod language;
+mod lexer;
+mod other;
+mod outline;
+mod python;
+mod rust;
+mod sight;
+#[cfg(test)]
+mod tests;
+mod truth;
+
 use std::ops::Range;
 
+use camino::Utf8Path;
+
+use self::code::Code;
+use self::language::Language;
+pub use self::language::is_test_file;
+use self::outline::Outline;
 use crate::digest::Digest;
 
 /// One test as it is written.
@@ -23,6 +46,28 @@ pub struct TestCase {
     pub marker: Option<Marker>,
     /// The digest of its code without its name, comments and layout.
     pub digest: Digest,
+    /// How the names that a runner reports for it follow from `path`.
+    pub naming: Naming,
+}
+
+/// How the names that a runner reports for a test follow from its path.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub enum Naming {
+    /// It is reported as it is written.
+    #[default]
+    Written,
+    /// Each of its cases or subtests is reported under a further name.
+    Cases,
+    /// Its path holds placeholders, such as `%s` or `${name}`, that are filled in when it runs.
+    Template,
+    /// A template that a function declares, so it runs inside the groups of whoever calls that.
+    Shared,
+    /// It is also reported under these classes of the same file, which inherit it.
+    Inherited(Vec<String>),
+    /// It may be reported under this display name.
+    Displayed(String),
+    /// A later test of the same name replaces it, so no result is its own.
+    Shadowed,
 }
 
 /// What a test asserts.
@@ -54,4 +99,39 @@ pub enum Marker {
     ExpectedFailure,
     /// Runs to the exclusion of its neighbours.
     Only,
+}
+
+/// The tests in a file, in source order. The path only tells the language and is not opened.
+///
+/// ```
+/// use forge_gates::source::{Assertions, read_tests};
+///
+/// let tests = read_tests("test_sum.py".into(), "def test_sum():\n    assert 1 + 1 == 2\n");
+/// assert_eq!(tests[0].path, ["test_sum"]);
+/// assert_eq!(tests[0].assertions, Assertions::Read(vec![]));
+/// ```
+pub fn read_tests(path: &Utf8Path, text: &str) -> Vec<TestCase> {
+    read_tests_where(path, text, |_, _| true)
+}
+
+/// The tests in a file whose `path` and `notes` satisfy `keep`. The others cost no search for
+/// assertions and no digests.
+pub fn read_tests_where(
+    path: &Utf8Path,
+    text: &str,
+    keep: impl FnMut(&[String], &[Range<usize>]) -> bool,
+) -> Vec<TestCase> {
+    let Some(language) = Language::of(path).filter(|it| it.may_hold_tests(path, text)) else {
+        return Vec::new();
+    };
+    let Some(code) = Code::new(language, text) else { return Vec::new() };
+    let mut outline = Outline::new(&code);
+    match language {
+        Language::Rust => rust::find(&mut outline, path),
+        Language::Python => python::find(&mut outline),
+        Language::JavaScript => javascript::find(&mut outline),
+        Language::Go => go::find(&mut outline),
+        Language::Braced | Language::Scripted => other::find(&mut outline),
+    }
+    outline.finish(keep)
 }
