@@ -8,6 +8,7 @@ mod go;
 mod javascript;
 mod language;
 mod lexer;
+mod matching;
 mod other;
 mod outline;
 mod python;
@@ -24,6 +25,7 @@ use camino::Utf8Path;
 use self::code::Code;
 use self::language::Language;
 pub use self::language::is_test_file;
+pub use self::matching::ResultIndex;
 use self::outline::Outline;
 use crate::digest::Digest;
 

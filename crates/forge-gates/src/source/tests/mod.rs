@@ -3,6 +3,7 @@
 mod digests;
 mod go;
 mod javascript;
+mod matching;
 mod other;
 mod python;
 mod rust;
