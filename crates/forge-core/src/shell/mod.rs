@@ -1,6 +1,51 @@
 //! Reads a Bash command line for what it visibly writes and which programs it starts.
+//!
+//! The text is parsed into a tree, and the tree is walked much as Bash would run it, with a mark in
+//! place of every value that the text does not show. What rests on such a value is left out.
+
+mod builtin;
+mod call;
+mod disk;
+mod expansion;
+mod find;
+mod inline;
+mod interpreter;
+mod mark;
+mod parser;
+mod pattern;
+mod token;
+mod transfer;
+mod vcs;
+mod walk;
+mod word;
+mod wrapper;
+mod writer;
 
 use camino::{Utf8Path, Utf8PathBuf};
+
+/// How far commands, substitutions and brackets may nest. What lies deeper is not read.
+const MAX_DEPTH: usize = 48;
+
+/// Reports what `command`, the text of one Bash call, visibly writes and runs.
+///
+/// Any text is accepted, and the work is linear in its length. Conditions are not evaluated: every
+/// branch counts. A path that cannot be known is left out, unless only the stem of its last part is
+/// unknown: `src/$name.rs` is reported as `src/_.rs`. In [`Effects::commands`] an unknown piece is
+/// `_` as well, globs stay as typed, and a program goes by its file name.
+///
+/// ```
+/// use forge_core::shell::{Context, read};
+///
+/// let context = Context { cwd: "/app".into(), variable: &|_| None, list: &|_| None };
+/// let effects = read("cd src && echo 'a > b' | sudo tee lib.rs", context);
+/// assert_eq!(effects.writes[0].path, "/app/src/lib.rs");
+/// assert_eq!(effects.commands[2], ["tee", "lib.rs"]);
+/// ```
+pub fn read(command: &str, context: Context<'_>) -> Effects {
+    let mut shell = walk::Shell::new(context, command.len());
+    shell.script(command);
+    Effects { writes: shell.disk.into_writes(), commands: shell.commands }
+}
 
 /// What a command line would do, as far as its text shows.
 #[derive(Debug, Default, Clone, PartialEq, Eq)]
