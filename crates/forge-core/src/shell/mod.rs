@@ -21,6 +21,9 @@ mod word;
 mod wrapper;
 mod writer;
 
+#[cfg(test)]
+mod tests;
+
 use camino::{Utf8Path, Utf8PathBuf};
 
 /// How far commands, substitutions and brackets may nest. What lies deeper is not read.
