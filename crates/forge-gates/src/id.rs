@@ -1,0 +1,251 @@
+//! Recognises IDs such as `REQ-001`, `FR-1.2` or `T001`, in any scheme.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::prose::is_unspaced;
+
+/// An ID as it was written. Case and separators do not count in comparisons; padding does.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(into = "String", from = "String")]
+pub struct Id {
+    text: String,
+    key: String,
+}
+
+/// Prefixes that are IDs in any letter case, and need no number.
+const WELL_KNOWN: [&str; 3] = ["REQ", "NFR", "FR"];
+
+/// Prefixes of names that only look like IDs.
+const STANDARDS: [&str; 28] = [
+    "AES", "ARM", "BASE", "CVE", "CWE", "DO", "EC", "ECMA", "ED", "ES", "GPT", "HS", "HTML",
+    "HTTP", "IEC", "IEEE", "ISO", "MD", "MP", "OAUTH", "PEP", "RFC", "RSA", "SHA", "SOC", "TLS",
+    "UTF", "V",
+];
+
+impl Id {
+    /// Takes any text as an ID.
+    pub fn new(text: impl Into<String>) -> Self {
+        let text = text.into();
+        Self { key: key(&text), text }
+    }
+
+    /// The ID as it was written.
+    pub fn as_str(&self) -> &str {
+        &self.text
+    }
+
+    /// What comes before its first number, in upper case: `REQ-AUTH` for `req_auth_7`.
+    pub fn family(&self) -> &str {
+        family(&self.key)
+    }
+
+    /// The ID of which this one is a dotted child.
+    pub fn parent(&self) -> Option<Self> {
+        self.text.rsplit_once('.').map(|(parent, _)| Self::new(parent))
+    }
+
+    pub(crate) fn key(&self) -> &str {
+        &self.key
+    }
+
+    /// Whether any part of its family is one of these.
+    pub(crate) fn is_of(&self, prefixes: &[&str]) -> bool {
+        self.family().split('-').any(|part| prefixes.contains(&part))
+    }
+
+    pub(crate) fn is_well_known(&self) -> bool {
+        self.is_of(&WELL_KNOWN)
+    }
+}
+
+/// The form in which IDs are compared: upper case, with one `-` between words and numbers.
+pub(crate) fn key(text: &str) -> String {
+    let mut key = String::with_capacity(text.len() + 1);
+    let mut last = '-';
+    for c in text.chars().map(|c| if c == '_' { '-' } else { c }) {
+        if (c.is_ascii_digit() && last.is_alphabetic()) || (c.is_alphabetic() && last.is_numeric())
+        {
+            key.push('-');
+        }
+        key.extend(c.to_uppercase());
+        last = c;
+    }
+    key
+}
+
+pub(crate) fn family(key: &str) -> &str {
+    key[..key.find(|c: char| c.is_ascii_digit()).unwrap_or(key.len())].trim_end_matches('-')
+}
+
+/// The length of the ID that opens a text, if one does.
+pub(crate) fn token(text: &str) -> Option<usize> {
+    let head = first_word(text);
+    let known =
+        || WELL_KNOWN.iter().chain(&["T", "TASK", "FB"]).any(|k| k.eq_ignore_ascii_case(head));
+    let separated = text[head.len()..].starts_with(['-', '_']);
+    let lower = head.chars().any(char::is_lowercase);
+    let short = head.len() <= 4 && head.is_ascii();
+    let plausible = if lower { separated && known() } else { separated || short };
+    if head.is_empty() || head.chars().nth(12).is_some() || !plausible || STANDARDS.contains(&head)
+    {
+        return None;
+    }
+    let length = extent(text, head.len())?;
+    let priority = matches!(&text[..length], "P0" | "P1" | "P2" | "P3" | "P4" | "S3" | "K8S");
+    (!priority).then_some(length)
+}
+
+/// The letters that open a text, up to where its script changes.
+pub(crate) fn first_word(text: &str) -> &str {
+    let unspaced = text.starts_with(is_unspaced);
+    &text[..text
+        .find(|c: char| !c.is_alphabetic() || is_unspaced(c) != unspaced)
+        .unwrap_or(text.len())]
+}
+
+/// Where the ID ends whose first word is `text[..head]`.
+pub(crate) fn extent(text: &str, head: usize) -> Option<usize> {
+    let bytes = text.as_bytes();
+    let lower = text[..head].chars().any(char::is_lowercase);
+    let run = |from: usize| {
+        let part_of_it = |at: usize| {
+            bytes[at].is_ascii_alphanumeric()
+                || (bytes[at] == b'.'
+                    && bytes[at - 1].is_ascii_digit()
+                    && bytes.get(at + 1).is_some_and(u8::is_ascii_digit))
+        };
+        (from..bytes.len()).find(|&at| !part_of_it(at)).unwrap_or(bytes.len())
+    };
+    let numbered = |part: &str| {
+        let stem = part.strip_suffix(|c: char| c.is_ascii_lowercase()).unwrap_or(part);
+        stem.ends_with(|c: char| c.is_ascii_digit()) && !stem.contains(char::is_lowercase)
+    };
+    let mut at = run(head);
+    let mut end = numbered(&text[head..at]).then_some(at);
+    let mut worded = None;
+    while matches!(bytes.get(at), Some(b'-' | b'_')) && !(lower && end.is_some()) {
+        let part = &text[at + 1..run(at + 1)];
+        let restarts = end.is_some() && family(part).eq_ignore_ascii_case(&text[..head]);
+        let slug = !lower && !numbered(part) && part.contains(char::is_lowercase);
+        if part.is_empty() || restarts || slug {
+            break;
+        }
+        let suffix = part.len() == 1 && end == Some(at);
+        at += 1 + part.len();
+        if numbered(part) || suffix {
+            end = Some(at);
+        }
+        worded = Some(at);
+    }
+    end.or(worded.filter(|_| WELL_KNOWN.contains(&&text[..head])))
+}
+
+/// The IDs of any scheme in a text, each with its offset.
+pub(crate) fn tokens(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let mut next = 0;
+    text.char_indices().filter_map(move |(at, c)| {
+        if at < next || !c.is_alphabetic() || !starts_word(text, at) {
+            return None;
+        }
+        next = at + token(&text[at..])?;
+        Some((at, &text[at..next]))
+    })
+}
+
+/// Whether a word can begin at this offset.
+pub(crate) fn starts_word(text: &str, at: usize) -> bool {
+    let joined = |c: char| c.is_alphanumeric() && !is_unspaced(c);
+    !text[..at].ends_with(joined)
+}
+
+/// A text with its IDs taken out.
+pub(crate) fn without_ids(text: &str) -> Cow<'_, str> {
+    let mut kept = String::new();
+    let mut from = 0;
+    for (at, id) in tokens(text) {
+        kept.push_str(&text[from..at]);
+        kept.push(' ');
+        from = at + id.len();
+    }
+    if from == 0 { text.into() } else { (kept + &text[from..]).into() }
+}
+
+impl PartialEq for Id {
+    fn eq(&self, other: &Self) -> bool {
+        self.key == other.key
+    }
+}
+
+impl Eq for Id {}
+
+impl PartialOrd for Id {
+    fn partial_cmp(&self, other: &Self) -> Option<std::cmp::Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl Ord for Id {
+    fn cmp(&self, other: &Self) -> std::cmp::Ordering {
+        self.key.cmp(&other.key)
+    }
+}
+
+impl fmt::Display for Id {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.text)
+    }
+}
+
+impl fmt::Debug for Id {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.text)
+    }
+}
+
+impl From<String> for Id {
+    fn from(text: String) -> Self {
+        Self::new(text)
+    }
+}
+
+impl From<Id> for String {
+    fn from(id: Id) -> Self {
+        id.text
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn check(text: &str) -> String {
+        tokens(text).map(|(_, id)| id).collect::<Vec<_>>().join(" ")
+    }
+
+    #[test]
+    fn schemes() {
+        let text = "REQ-001, FR-1.2. (T001) REQ-NAV-SWH-17 req-004 FR-7a FR-01-B REQ-LOGIN ТР-3 \
+                    要件-12 REQ-2FA-9";
+        insta::assert_snapshot!(check(text), @"REQ-001 FR-1.2 T001 REQ-NAV-SWH-17 req-004 FR-7a FR-01-B REQ-LOGIN ТР-3 要件-12 REQ-2FA-9");
+    }
+
+    #[test]
+    fn an_id_ends_before_a_slug_or_the_other_end_of_a_range() {
+        insta::assert_snapshot!(check("ADR-001-use-sqlite REQ-001-REQ-005 はREQ-9を"), @"ADR-001 REQ-001 REQ-005 REQ-9");
+    }
+
+    #[test]
+    fn look_alikes_are_not_ids() {
+        assert_eq!(check("UTF-8 SHA-256 V2 P0 S3 top-10 x86-64 JSON READ-ONLY request-1"), "");
+    }
+
+    #[test]
+    fn case_and_separators_do_not_count_but_padding_does() {
+        assert_eq!(Id::new("req_001"), Id::new("REQ001"));
+        assert_ne!(Id::new("FR-001"), Id::new("FR-0011"));
+        assert_ne!(Id::new("FR-001"), Id::new("FR-1"));
+    }
+}

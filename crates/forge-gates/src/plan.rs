@@ -1,0 +1,286 @@
+//! Reads tasks, their marks and their dependencies from a plan's Markdown structure.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+
+use crate::catalog::{self, Catalog};
+use crate::digest::Digest;
+use crate::entry::{self, Entry, Form};
+use crate::id::{self, Id};
+use crate::location::Location;
+use crate::markdown::{Document, Kind};
+use crate::prose::{self, Folded};
+use crate::spec::Spec;
+use crate::standing::{self, Standing};
+
+/// The tasks that a document lists.
+#[derive(Debug, Clone, Default)]
+pub struct Plan {
+    /// In the document's order.
+    pub tasks: Vec<Task>,
+    /// Definitions of an ID after its first.
+    pub duplicates: Vec<(Id, Location)>,
+    /// Every stated dependency, those on undefined tasks too.
+    pub dependencies: Vec<Dependency>,
+}
+
+/// One task.
+#[derive(Debug, Clone)]
+pub struct Task {
+    /// Its ID; for a task that has none, one made from its title.
+    pub id: Id,
+    /// The rest of the line that defines it.
+    pub title: String,
+    /// Where it is defined.
+    pub location: Location,
+    /// Its mark, or `None` where nothing keeps track of it.
+    pub standing: Option<Standing>,
+    /// The requirements that it cites, by position in the spec.
+    pub requirements: BTreeSet<usize>,
+    pub(crate) blocks: Range<usize>,
+}
+
+/// One task waits for another.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Dependency {
+    /// The task that waits.
+    pub task: Id,
+    /// The task that comes first.
+    pub on: Id,
+    /// Where that is said.
+    pub location: Location,
+}
+
+const DEPENDS: [&str; 8] = [
+    "depends on",
+    "dependencies",
+    "depends",
+    "deps",
+    "blocked by",
+    "prerequisites",
+    "requires",
+    "after",
+];
+/// Prefixes of what plans number besides tasks.
+const OTHER_IDS: [&str; 11] =
+    ["M", "MS", "US", "UC", "ADR", "R", "RISK", "AC", "FEAT", "EPIC", "PHASE"];
+
+impl Plan {
+    /// Reads a document. A task is a checkbox of any style, a heading, a line or a table row with an
+    /// ID, or a row with a status.
+    pub fn read(document: &Document, spec: &Spec) -> Self {
+        let definitions = entry::definitions(document, candidates(document, spec));
+        let mut tasks = Vec::with_capacity(definitions.first.len());
+        for (position, entry) in definitions.first.iter().enumerate() {
+            let next =
+                definitions.first.get(position + 1).map_or(usize::MAX, |next| next.blocks.start);
+            let blocks = entry.blocks.start..entry.blocks.end.min(next);
+            tasks.push(Task {
+                id: entry.id.clone(),
+                title: entry.title.clone(),
+                location: document.locate(blocks.start, 0),
+                standing: Standing::of_entry(document, blocks.clone()),
+                requirements: cited(document, blocks.clone(), spec),
+                blocks,
+            });
+        }
+        let catalog =
+            Catalog::new(tasks.iter().filter(|task| task.has_id()).map(|task| &task.id), &[]);
+        let positions: BTreeMap<_, _> =
+            tasks.iter().enumerate().map(|(at, task)| (task.id.clone(), at)).collect();
+        let mut dependencies = chains(document, &catalog);
+        let owners = tasks.iter().map(|task| (&task.id, task.blocks.clone()));
+        for (id, blocks) in
+            owners.chain(definitions.remarks.iter().map(|e| (&e.id, e.blocks.clone())))
+        {
+            dependencies.extend(stated(document, id, blocks, &catalog));
+        }
+        for remark in &definitions.remarks {
+            let task = &mut tasks[positions[&remark.id]];
+            task.standing = task.standing.or(Standing::of_entry(document, remark.blocks.clone()));
+            task.requirements.extend(cited(document, remark.blocks.clone(), spec));
+        }
+        let place = |entry: Entry| (entry.id, document.locate(entry.blocks.start, 0));
+        Self {
+            tasks,
+            duplicates: definitions.repeated.into_iter().map(place).collect(),
+            dependencies,
+        }
+    }
+
+    /// Takes each task's mark from a separate progress log, whose last word on a task stands.
+    /// A task that neither document marks is then open.
+    pub fn track(&mut self, progress: &Document) {
+        let mark = |entry: Entry| Some((entry.id, Standing::of_entry(progress, entry.blocks)?));
+        let marks: BTreeMap<_, _> =
+            entry::entries(progress, "task").into_iter().filter_map(mark).collect();
+        for task in &mut self.tasks {
+            task.standing = marks.get(&task.id).copied().or(task.standing).or(Some(Standing::Open));
+        }
+    }
+
+    /// The tasks that still count: all but the dropped ones.
+    pub fn live(&self) -> impl Iterator<Item = &Task> {
+        self.tasks.iter().filter(|task| task.standing != Some(Standing::Dropped))
+    }
+}
+
+impl Task {
+    /// Whether its ID is one that other text can cite, as a bare number is not.
+    pub fn has_id(&self) -> bool {
+        id::token(self.id.as_str()).is_some()
+    }
+
+    /// Whether it is marked as finished.
+    pub fn is_done(&self) -> bool {
+        self.standing == Some(Standing::Done)
+    }
+}
+
+/// Every block that reads as a task, in order.
+fn candidates(document: &Document, spec: &Spec) -> Vec<Entry> {
+    let families: BTreeSet<_> =
+        spec.requirements.iter().map(|r| r.id.family()).filter(|f| !f.is_empty()).collect();
+    let is_task = |entry: &Entry| {
+        let at = entry.blocks.start;
+        let aside = document.headings_above(at).any(|heading| {
+            Folded::new(&document.blocks[heading].text).is(&[
+                "risks",
+                "risk register",
+                "open questions",
+            ])
+        });
+        let trailing = entry.form == Form::Heading
+            && document.blocks[at].text.trim_end().ends_with(&format!("({})", entry.id));
+        let family = entry.id.family();
+        !(aside
+            || OTHER_IDS.contains(&family)
+            || families.contains(family)
+            || entry.id.is_well_known()
+            || (trailing && !entry.id.is_of(&["T", "TASK"])))
+    };
+    let mut named: BTreeMap<_, _> = entry::entries(document, "task")
+        .into_iter()
+        .filter(is_task)
+        .map(|e| (e.blocks.start, e))
+        .collect();
+    let mut tasks: Vec<Entry> = Vec::new();
+    let mut taken = BTreeSet::new();
+    // Checkboxes under a task that is a heading are its steps.
+    let mut steps_until = 0;
+    for (at, block) in document.blocks.iter().enumerate() {
+        if let Some(entry) = named.remove(&at) {
+            if block.is_heading() || block.checkbox().is_none() {
+                steps_until = steps_until.max(entry.blocks.end);
+            }
+            tasks.push(entry);
+            continue;
+        }
+        let tracked =
+            matches!(block.kind, Kind::Row(_)) && standing::status(document, at..at + 1).is_some();
+        let names_other = || block.cells().next().is_some_and(|cell| id::token(cell).is_some());
+        if at >= steps_until && (block.checkbox().is_some() || (tracked && !names_other())) {
+            let mut entry = unnamed(document, at);
+            while !taken.insert(entry.id.clone()) {
+                entry.id = made_up(entry.id.as_str());
+            }
+            tasks.push(entry);
+        }
+    }
+    tasks
+}
+
+/// A task that has at most a number: `17.1 Update the types`.
+fn unnamed(document: &Document, at: usize) -> Entry {
+    let block = &document.blocks[at];
+    let cell = || block.cells().find(|cell| cell.contains(char::is_alphabetic));
+    let text = document.cell(at, &["task", "title", "item"]).or_else(cell).unwrap_or_default();
+    let text = text.trim().replace('\n', " ");
+    let numbered = text.split_once(' ').filter(|(number, _)| {
+        number.contains('.')
+            && number.starts_with(|c: char| c.is_ascii_digit())
+            && number.chars().all(|c| c.is_ascii_digit() || c == '.')
+    });
+    let (id, title) = match numbered {
+        Some((number, title)) => (Id::new(number.trim_end_matches('.')), title.to_owned()),
+        None => (made_up(&text), text),
+    };
+    Entry { id, title, blocks: document.extent(at), form: Form::Stressed }
+}
+
+fn made_up(title: &str) -> Id {
+    Id::new(format!("#{}", &Digest::of_prose(title).to_string()[..8]))
+}
+
+fn cited(document: &Document, blocks: Range<usize>, spec: &Spec) -> BTreeSet<usize> {
+    document
+        .texts(blocks)
+        .flat_map(|text| catalog::lists(text, &spec.catalog.mentions(text)))
+        .flatten()
+        .collect()
+}
+
+fn ids_in(text: &str, catalog: &Catalog) -> Vec<Id> {
+    catalog.mentions(text).into_iter().map(|mention| Id::new(&text[mention.span])).collect()
+}
+
+/// The dependencies in a task's own "Depends on" field or column.
+fn stated(
+    document: &Document,
+    task: &Id,
+    blocks: Range<usize>,
+    catalog: &Catalog,
+) -> Vec<Dependency> {
+    let Some(value) = entry::labelled(document, blocks.clone(), &DEPENDS) else {
+        return Vec::new();
+    };
+    // The field ends where the next one, such as "Blocks:", begins.
+    let list = value.split([':', '：']).next().unwrap_or_default();
+    let list = list.split(". ").next().unwrap_or_default();
+    let location = document.locate(blocks.start, 0);
+    let on = ids_in(list, catalog).into_iter();
+    on.map(|on| Dependency { task: task.clone(), on, location: location.clone() }).collect()
+}
+
+/// The dependencies drawn as `A → B → C`, or said as "B depends on A", anywhere in the document.
+fn chains(document: &Document, catalog: &Catalog) -> Vec<Dependency> {
+    let mut found = Vec::new();
+    for (at, block) in document.blocks.iter().enumerate() {
+        let mut offset = 0;
+        for line in block.text.split_inclusive('\n') {
+            let sentence = id::token(line).and_then(|end| {
+                let rest = line[end..].trim_start().strip_prefix("depends on")?;
+                Some([rest.split([';', '.']).next()?, &line[..end]])
+            });
+            let links: Vec<&str> = match sentence {
+                Some(pair) => pair.to_vec(),
+                None if line.contains(['→', '▶', '►']) || line.contains("->") => {
+                    line.split(['→', '▶', '►', '>']).collect()
+                }
+                None => line.rsplit('←').collect(),
+            };
+            for pair in links.windows(2) {
+                // Only the IDs next to the arrow are its ends: `A → B, then C → D` has no B → D.
+                let before = pair[0].rsplit([';', ':']).next().unwrap_or_default();
+                let after = pair[1].split(';').next().unwrap_or_default();
+                if block.kind != Kind::Code && prose::weight([before, after]) > 4 {
+                    continue;
+                }
+                for on in ids_in(before, catalog) {
+                    let location = document.locate(at, offset);
+                    let waiting = ids_in(after, catalog).into_iter();
+                    found.extend(waiting.map(|task| Dependency {
+                        task,
+                        on: on.clone(),
+                        location: location.clone(),
+                    }));
+                }
+            }
+            offset += line.len();
+        }
+    }
+    found
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,114 @@
+use super::*;
+
+fn read(text: &str) -> Plan {
+    let spec = Spec::read(&Document::new("srs.md", "### FR-1 Fire\n### FR-2 Cool\n### FR-3 Log\n"));
+    Plan::read(&Document::new("plan.md", text), &spec)
+}
+
+fn show(plan: &Plan) -> String {
+    let tasks = plan
+        .tasks
+        .iter()
+        .map(|t| format!("{} {:?} {:?} {:?}\n", t.id, t.title, t.standing, t.requirements));
+    let dependencies = plan.dependencies.iter().map(|d| format!("{} after {}\n", d.task, d.on));
+    let repeated = plan.duplicates.iter().map(|(id, at)| format!("{id} again at {at}\n"));
+    tasks.chain(dependencies).chain(repeated).collect()
+}
+
+fn check(text: &str) -> String {
+    show(&read(text))
+}
+
+#[test]
+fn every_checkbox_style_is_a_task_and_a_fenced_one_is_not() {
+    insta::assert_snapshot!(check("- [x] a\n\n1. [ ] b\n\n+ [ ] c\n  - [ ] d\n+ [~] e\n+ [P] legend\n+ [ ] 4.1 f\n\n```\n- [ ] g\n```\n"), @r#"
+    #17762fdd "a" Some(Done) {}
+    #10e5cf3d "b" Some(Open) {}
+    #ea7aa1fc "c" Some(Open) {}
+    #d5ede538 "d" Some(Open) {}
+    #27bb492e "e" Some(Open) {}
+    4.1 "f" Some(Open) {}
+    "#);
+}
+
+#[test]
+fn headings_carry_fields_and_their_checkboxes_are_steps() {
+    insta::assert_snapshot!(check("\
+## M1 First light
+### T-1 Wire the relay (FR-1)
+- [x] buy it
+- [x] solder it
+### T-2 Read the probe
+Covers FR-2–FR-3. **Depends on**: T-1, T-9. Blocks: T-3
+Status: in progress
+### T-3 Complete the case
+### T-3 Paint the case
+"), @r#"
+    T-1 "Wire the relay (FR-1)" Some(Done) {0}
+    T-2 "Read the probe" Some(Open) {1, 2}
+    T-3 "Complete the case" None {}
+    T-2 after T-1
+    T-2 after T-9
+    T-3 again at plan.md:9
+    "#);
+}
+
+#[test]
+fn rows_are_tasks_and_a_summary_only_adds_to_them() {
+    insta::assert_snapshot!(check("\
+| ID | Task | Depends on | Status |
+|---|---|---|---|
+| T-1 | Wire the relay for FR-1 | | ✅ |
+| T-2 | Read the probe | T-1 | not done |
+
+| Task | Status |
+|---|---|
+| Sweep the floor | done |
+"), @r#"
+    T-1 "Wire the relay for FR-1" Some(Done) {0}
+    T-2 "Read the probe" Some(Open) {}
+    #9f32e5ce "Sweep the floor" Some(Done) {}
+    T-2 after T-1
+    "#);
+}
+
+#[test]
+fn arrows_and_sentences_are_dependencies() {
+    insta::assert_snapshot!(check("\
+- T-1: One
+- T-2: Two
+- T-3: Three
+- T-4: Four
+
+```mermaid
+graph TD
+  T1[One] --> T2
+```
+T-1, T-2 → T-3
+
+T-4 depends on T-3.
+"), @r#"
+    T-1 "One" None {}
+    T-2 "Two" None {}
+    T-3 "Three" None {}
+    T-4 "Four" None {}
+    T2 after T1
+    T-3 after T-1
+    T-3 after T-2
+    T-4 after T-3
+    "#);
+}
+
+#[test]
+fn the_last_word_in_a_progress_log_stands() {
+    let mut plan = read("### T-1 One\n### T-2 Two\n### T-3 Three\n### T-4 Four\n### T-5 Five\n");
+    let log = "- T-1 in progress\n- T-1 done\n- T-2 not done\n- [x] T-3 the third\n\n### T-4 Four (dropped)\n";
+    plan.track(&Document::new("progress.md", log));
+    insta::assert_snapshot!(show(&plan), @r#"
+    T-1 "One" Some(Done) {}
+    T-2 "Two" Some(Open) {}
+    T-3 "Three" Some(Done) {}
+    T-4 "Four" Some(Dropped) {}
+    T-5 "Five" Some(Open) {}
+    "#);
+}

@@ -1,0 +1,368 @@
+//! Reads the requirements of a spec from its Markdown structure.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+
+use camino::Utf8PathBuf;
+use serde::{Deserialize, Serialize};
+
+use crate::catalog::Catalog;
+use crate::digest::Digest;
+use crate::entry::{self, Entry, Form};
+use crate::id::Id;
+use crate::location::Location;
+use crate::markdown::{Document, Kind};
+use crate::prose::{self, Folded};
+use crate::standing;
+
+/// The requirements that a document defines.
+#[derive(Debug, Clone)]
+pub struct Spec {
+    /// In the document's order.
+    pub requirements: Vec<Requirement>,
+    /// Definitions of an ID after its first.
+    pub duplicates: Vec<(Id, Location)>,
+    /// IDs that the document marks as deleted.
+    pub tombstones: Vec<Id>,
+    /// Finds mentions of the requirements, by their position in [`Spec::requirements`].
+    pub catalog: Catalog,
+    /// The document's first file.
+    pub file: Utf8PathBuf,
+}
+
+/// A place where a document names a requirement.
+#[derive(Debug, Clone)]
+pub struct Citation {
+    /// As it is written there.
+    pub id: Id,
+    /// Its position in the spec, or `None` if the spec does not define it.
+    pub position: Option<usize>,
+    /// Where.
+    pub location: Location,
+}
+
+/// One requirement.
+#[derive(Debug, Clone)]
+pub struct Requirement {
+    /// Its ID.
+    pub id: Id,
+    /// The rest of the line that defines it.
+    pub title: String,
+    /// Where it is defined.
+    pub location: Location,
+    /// What must be shown of it.
+    pub class: Class,
+    /// The digest of its words, acceptance criteria included.
+    pub wording: Digest,
+    /// Whether dotted children carry its substance.
+    pub is_group: bool,
+    pub(crate) blocks: Range<usize>,
+    /// Blocks elsewhere that give acceptance criteria for it.
+    pub(crate) criteria: Vec<usize>,
+}
+
+/// What must be shown of a requirement, from most to least.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Class {
+    /// Behaviour, which a test proves.
+    Functional,
+    /// A quality, which an evaluation measures.
+    NonFunctional,
+    /// Put off to a later release.
+    Deferred,
+}
+
+pub(crate) const ACCEPTANCE: [&str; 16] = [
+    "acceptance criteria",
+    "acceptance criterion",
+    "acceptance scenarios",
+    "acceptance tests",
+    "acceptance test",
+    "acceptance",
+    "fit criterion",
+    "done when",
+    "verified by",
+    "scenario",
+    "ac",
+    "akzeptanzkriterien",
+    "criterios de aceptación",
+    "Критерии приёмки",
+    "受け入れ基準",
+    "验收标准",
+];
+
+/// Sections whose IDs are something else, or only speak of requirements.
+const ASIDES: [&str; 24] = [
+    "traceability",
+    "trace matrix",
+    "coverage",
+    "mapping",
+    "risk",
+    "risks",
+    "acceptance",
+    "success criteria",
+    "measurable outcomes",
+    "references",
+    "applicable documents",
+    "related documents",
+    "glossary",
+    "open questions",
+    "assumptions",
+    "revision history",
+    "change log",
+    "changelog",
+    "dependencies",
+    "table of contents",
+    "contents",
+    "test cases",
+    "personas",
+    "stakeholders",
+];
+const DEFERRED: [&str; 8] = [
+    "deferred",
+    "out of scope",
+    "future requirements",
+    "future work",
+    "future enhancements",
+    "postponed",
+    "won t have",
+    "later releases",
+];
+const DELETED: [&str; 4] = ["deleted", "removed", "withdrawn", "obsolete"];
+const QUALITIES: [&str; 5] =
+    ["non functional", "nonfunctional", "quality attributes", "quality requirements", "非機能"];
+/// Prefixes of what specs number besides requirements.
+const OTHER_IDS: [&str; 12] =
+    ["AC", "SC", "TC", "RISK", "RSK", "ADR", "OQ", "Q", "T", "M", "ASM", "DELETED"];
+/// Prefixes that are requirements only in a spec that has no others.
+const STORIES: [&str; 6] = ["US", "UC", "FEAT", "EPIC", "G", "GOAL"];
+
+impl Spec {
+    /// Reads a document. Mentions, ranges, trace tables and code examples define nothing.
+    pub fn read(document: &Document) -> Self {
+        let mut entries = entry::entries(document, "requirement");
+        let sections = Sections::new(document, &entries);
+        entries.retain(|entry| defines(document, &sections, entry));
+        if entries.iter().any(|entry| !STORIES.contains(&entry.id.family())) {
+            entries.retain(|entry| !STORIES.contains(&entry.id.family()));
+        }
+        let definitions = entry::definitions(document, entries);
+        let (deleted, live): (Vec<_>, Vec<_>) =
+            definitions.first.into_iter().partition(|entry| is_deleted(document, &sections, entry));
+        let catalog = Catalog::new(live.iter().map(|entry| &entry.id), &["REQ", "FR", "NFR"]);
+        let groups: BTreeSet<_> = live.iter().filter_map(|entry| entry.id.parent()).collect();
+        let mut criteria = distant_criteria(document, &sections, &catalog);
+        let mut requirements = Vec::with_capacity(live.len());
+        for (position, entry) in live.iter().enumerate() {
+            let mut blocks = entry.blocks.clone();
+            blocks.end =
+                blocks.end.min(live.get(position + 1).map_or(usize::MAX, |next| next.blocks.start));
+            let mut criteria = criteria.remove(&position).unwrap_or_default();
+            criteria.retain(|at| !blocks.contains(at));
+            requirements.push(Requirement {
+                id: entry.id.clone(),
+                title: entry.title.clone(),
+                location: document.locate(blocks.start, 0),
+                class: class(document, &sections, entry, blocks.clone()),
+                wording: wording(document, blocks.clone().chain(criteria.iter().copied())),
+                is_group: groups.contains(&entry.id),
+                blocks,
+                criteria,
+            });
+        }
+        let place = |entry: Entry| (entry.id, document.locate(entry.blocks.start, 0));
+        Self {
+            requirements,
+            duplicates: definitions.repeated.into_iter().map(place).collect(),
+            tombstones: deleted.into_iter().map(|entry| entry.id).collect(),
+            catalog,
+            file: document.file().to_owned(),
+        }
+    }
+
+    /// The requirement with this ID.
+    pub fn get(&self, id: &Id) -> Option<&Requirement> {
+        self.catalog
+            .position(id)
+            .map(|position| &self.requirements[position])
+            .filter(|r| r.id == *id)
+    }
+
+    /// A requirement's position and those of the groups that it belongs to.
+    pub(crate) fn lineage(&self, position: usize) -> Vec<usize> {
+        let groups = std::iter::successors(self.requirements[position].id.parent(), Id::parent);
+        std::iter::once(position)
+            .chain(groups.filter_map(|group| self.catalog.position(&group)))
+            .collect()
+    }
+
+    /// Where a requirement is defined, or the top of the spec if it is gone.
+    pub fn locate(&self, id: &Id) -> Location {
+        self.get(id).map_or_else(|| Location::top(&self.file), |found| found.location.clone())
+    }
+
+    /// Every place where a document names a requirement, outside its code examples.
+    pub fn citations(&self, document: &Document) -> Vec<Citation> {
+        let prose =
+            document.blocks.iter().enumerate().filter(|(_, block)| block.kind != Kind::Code);
+        prose
+            .flat_map(|(at, block)| {
+                self.catalog.mentions(&block.text).into_iter().map(move |mention| Citation {
+                    location: document.locate(at, mention.span.start),
+                    id: Id::new(&block.text[mention.span]),
+                    position: mention.position,
+                })
+            })
+            .collect()
+    }
+
+    /// The requirements that this release must meet, with their positions.
+    pub fn in_force(&self) -> impl Iterator<Item = (usize, &Requirement)> {
+        self.requirements
+            .iter()
+            .enumerate()
+            .filter(|(_, r)| r.class != Class::Deferred && !r.is_group)
+    }
+}
+
+/// The words of the headings that are neither the title nor a definition.
+struct Sections(BTreeMap<usize, Folded>);
+
+impl Sections {
+    fn new(document: &Document, entries: &[Entry]) -> Self {
+        let defining: BTreeSet<_> = entries.iter().map(|entry| entry.blocks.start).collect();
+        let headings = document.blocks.iter().enumerate().filter(|(at, block)| {
+            block.is_heading() && !document.is_title(*at) && !defining.contains(at)
+        });
+        Self(headings.map(|(at, block)| (at, Folded::new(&block.text))).collect())
+    }
+
+    fn above<'a>(
+        &'a self,
+        document: &'a Document,
+        at: usize,
+    ) -> impl Iterator<Item = (usize, &'a Folded)> {
+        document.headings_above(at).filter_map(|heading| Some((heading, self.0.get(&heading)?)))
+    }
+}
+
+fn defines(document: &Document, sections: &Sections, entry: &Entry) -> bool {
+    let at = entry.blocks.start;
+    let other = OTHER_IDS.contains(&entry.id.family().split('-').next().unwrap_or_default());
+    let headings = || sections.above(document, at).map(|(_, heading)| heading);
+    let aside = headings().any(|heading| {
+        if heading.has(&["traceability"])
+            || (heading.has(&["acceptance"]) && !heading.has(&["requirements"]))
+        {
+            return true;
+        }
+        if entry.id.is_well_known() && entry.form == Form::Heading {
+            return false;
+        }
+        // "Risk scoring" under "Requirements" is the product's subject; "Risks" is the spec's.
+        let topic = heading.as_str().trim_start_matches(|c: char| c.is_ascii_digit() || c == ' ');
+        let of_product = entry.id.is_well_known() || headings().any(|h| h.has(&["requirements"]));
+        ASIDES.contains(&topic) || (heading.has(&ASIDES) && !of_product)
+    });
+    let traces = || {
+        let risk = document.cell(at, &["likelihood", "mitigation", "probability"]).is_some();
+        risk || prose::weight([document.blocks[at].text.as_str()]) < 3
+    };
+    let names_document = document.is_title(at) && !entry.id.is_well_known();
+    !(other || aside || names_document || (entry.form == Form::Row && traces()))
+}
+
+/// Whether a requirement's title or status is, or sets off, one of these words.
+fn is_marked(document: &Document, entry: &Entry, blocks: Range<usize>, marks: &[&str]) -> bool {
+    let set_off = entry.title.split(['(', ')', '[', ']', '—', '–']).any(|part| {
+        let part = Folded::new(part);
+        part.is(marks)
+            || (part.opens_with(&["deferred to", "deferred until"]) && marks.contains(&"deferred"))
+    });
+    set_off
+        || standing::status(document, blocks)
+            .is_some_and(|status| Folded::new(&status).opens_with(marks))
+}
+
+fn is_deleted(document: &Document, sections: &Sections, entry: &Entry) -> bool {
+    let at = entry.blocks.start;
+    document.blocks[at].struck
+        || is_marked(document, entry, entry.blocks.clone(), &DELETED)
+        || sections.above(document, at).any(|(_, heading)| {
+            heading.is(&DELETED) || (heading.opens_with(&DELETED) && heading.has(&["requirements"]))
+        })
+}
+
+fn class(document: &Document, sections: &Sections, entry: &Entry, blocks: Range<usize>) -> Class {
+    let at = blocks.start;
+    let put_off = |(heading, words): (usize, &Folded)| {
+        let intro = document.blocks.get(heading + 1).filter(|next| next.kind == Kind::Paragraph);
+        words.has(&DEFERRED)
+            || words.is(&["future", "later"])
+            || intro.is_some_and(|intro| Folded::new(&intro.text).opens_with(&["deferred to"]))
+    };
+    if is_marked(document, entry, blocks, &DEFERRED) || sections.above(document, at).any(put_off) {
+        return Class::Deferred;
+    }
+    // The nearest heading that says which kind decides; one that names both says nothing.
+    let by_heading = sections.above(document, at).find_map(|(_, heading)| {
+        let both = heading.has(&["functional and non", "functional non"]);
+        (heading.has(&QUALITIES) || heading.has(&["functional", "constraints"]))
+            .then(|| !both && (heading.has(&QUALITIES) || heading.has(&["constraints"])))
+    });
+    let by_id = entry.id.is_of(&["NFR", "NF", "QR"]);
+    if by_id || (by_heading == Some(true) && entry.id.family() != "FR") {
+        Class::NonFunctional
+    } else {
+        Class::Functional
+    }
+}
+
+/// Blocks in an acceptance section, or led by an acceptance ID, by the requirement that they name.
+fn distant_criteria(
+    document: &Document,
+    sections: &Sections,
+    catalog: &Catalog,
+) -> BTreeMap<usize, Vec<usize>> {
+    let mut criteria: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for (at, block) in document.blocks.iter().enumerate() {
+        // A subsection of one requirement belongs to it, whichever others it mentions.
+        let in_section = || {
+            sections.above(document, at).any(|(heading, words)| {
+                let parent = document.blocks[heading].section;
+                words.has(&["acceptance"])
+                    && parent.is_none_or(|p| document.is_title(p) || sections.0.contains_key(&p))
+            })
+        };
+        if block.text.starts_with("AC-") || in_section() {
+            for position in catalog.mentions(&block.text).iter().filter_map(|m| m.position) {
+                criteria.entry(position).or_default().extend(document.extent(at));
+            }
+        }
+    }
+    criteria
+}
+
+/// A status changes as work goes on, so it is no part of the wording.
+fn wording(document: &Document, blocks: impl Iterator<Item = usize>) -> Digest {
+    let mut words = String::new();
+    for at in blocks {
+        let text = &document.blocks[at].text;
+        if let Some(status) = document.cell(at, &["status"]) {
+            words.extend(
+                document.blocks[at].cells().filter(|cell| cell.as_ptr() != status.as_ptr()),
+            );
+        } else if let Some(status) = standing::status_field(text) {
+            let value = prose::words(&text[status.clone()]).next().map_or(0, str::len);
+            let rest = text[status.start..].trim_start_matches(|c: char| !c.is_alphanumeric());
+            words.extend([&text[..status.start], &rest[value.min(rest.len())..]]);
+        } else {
+            words.push_str(text);
+        }
+    }
+    Digest::of_prose(&words)
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,157 @@
+use proptest::prelude::*;
+
+use super::*;
+
+fn read(text: &str) -> Spec {
+    Spec::read(&Document::new("srs.md", text))
+}
+
+fn check(text: &str) -> String {
+    let spec = read(text);
+    let defined = spec
+        .requirements
+        .iter()
+        .map(|r| format!("{} {} {:?} {:?}\n", r.location.line, r.id, r.class, r.title));
+    let repeated = spec.duplicates.iter().map(|(id, at)| format!("{} {id} again\n", at.line));
+    let deleted = spec.tombstones.iter().map(|id| format!("{id} deleted\n"));
+    defined.chain(repeated).chain(deleted).collect()
+}
+
+#[test]
+fn a_definition_may_take_any_form() {
+    insta::assert_snapshot!(check("\
+# Kiln
+### 3.1 FR-1 — Fire a batch
+### Cool slowly (FR-2)
+## More
+- [x] **GLAZE-01**: mixes by weight
+- FR-3: Logs the peak
+* FR-4 Sounds an alarm
+
+**FR-5** Stops on an open door
+
+FR-6: Shows the cone
+FR-7: Shows the time
+
+| # | ID | Requirement | Status |
+|---|---|---|---|
+| 1 | FR-8 | Prints a label for each pot | Open |
+"), @r#"
+    2 FR-1 Functional "Fire a batch"
+    3 FR-2 Functional "Cool slowly"
+    5 GLAZE-01 Functional "mixes by weight"
+    6 FR-3 Functional "Logs the peak"
+    7 FR-4 Functional "Sounds an alarm"
+    9 FR-5 Functional "Stops on an open door"
+    11 FR-6 Functional "Shows the cone"
+    12 FR-7 Functional "Shows the time"
+    16 FR-8 Functional "Prints a label for each pot"
+    "#);
+}
+
+#[test]
+fn mentions_ranges_traces_examples_risks_and_acceptance_rows_define_nothing() {
+    insta::assert_snapshot!(check("\
+# Kiln
+## Requirements
+### FR-1 Fire a batch
+FR-2 depends on this.
+- FR-3..FR-5 come later
+- FR-6, FR-7: see below
+- AC-1: the batch is fired
+
+```
+### FR-8 An example
+```
+## Risks
+- **R-1**: The element burns out
+## Summary
+| Requirement | Phase | Status |
+|---|---|---|
+| FR-1 | Phase one | Complete and shipped |
+## Traceability
+- **FR-9**: Covered by the oven tests
+"), @r#"3 FR-1 Functional "Fire a batch""#);
+}
+
+#[test]
+fn a_product_may_be_about_risks_or_coverage() {
+    insta::assert_snapshot!(check("# Desk\n## Requirements\n### Risk scoring\n- **SCORE-1**: Rates each loan\n"), @r#"4 SCORE-1 Functional "Rates each loan""#);
+}
+
+#[test]
+fn deferred_deleted_repeated_and_non_functional_are_told_apart() {
+    insta::assert_snapshot!(check("\
+# Kiln
+## Functional requirements
+### R-1 Fire
+### R-2 Cool (deferred)
+### R-3 Glaze
+Status: deferred to spring
+### R-4 DELETED
+### R-1 Fire again
+### R-5 Deferred payments are listed
+## Non-functional requirements
+### R-6 Speed
+## v2
+Deferred to a later release.
+- **R-7**: Remote control
+- ~~**R-8**: Voice control~~
+"), @r#"
+    3 R-1 Functional "Fire"
+    4 R-2 Deferred "Cool (deferred)"
+    5 R-3 Deferred "Glaze"
+    9 R-5 Functional "Deferred payments are listed"
+    11 R-6 NonFunctional "Speed"
+    14 R-7 Deferred "Remote control"
+    8 R-1 again
+    R-4 deleted
+    R-8 deleted
+    "#);
+}
+
+#[test]
+fn numbered_headings_and_other_scripts_are_read() {
+    insta::assert_snapshot!(check("# 仕様\n### Requirement 1\n本文\n### 要件-02 タスク作成\n### ТР-3: Вход\n"), @r#"
+    2 1 Functional ""
+    4 要件-02 Functional "タスク作成"
+    5 ТР-3 Functional "Вход"
+    "#);
+}
+
+#[test]
+fn wording_follows_the_words_and_distant_criteria_but_not_marks() {
+    let wording = |mark: char, status: &str, criterion: &str| {
+        let text = format!(
+            "- [{mark}] **FR-1**: Fires. Status: {status}\n\n## Acceptance\n- FR-1: {criterion}\n"
+        );
+        read(&text).requirements[0].wording
+    };
+    assert_eq!(wording(' ', "draft", "gets hot"), wording('x', "approved", "gets hot"));
+    assert_ne!(wording(' ', "draft", "gets hot"), wording(' ', "draft", "gets warm"));
+}
+
+proptest! {
+    #![proptest_config(crate::seeded())]
+
+    #[test]
+    fn wrapping_and_line_ends_change_nothing(breaks in proptest::collection::vec(any::<bool>(), 24), crlf: bool) {
+        let body = "The kiln holds its peak, as FR-2 says, for ten minutes. Status: approved. Acceptance: the log shows FR-2 was met in time.";
+        let spec = |body: &str| format!("### FR-1 Soak\n{body}\n\n### FR-2 Peak\nIt gets hot.\n");
+        let gaps = breaks.iter().map(|&wrap| if wrap { "\n" } else { " " });
+        let wrapped: String = body.split(' ').zip(gaps).flat_map(<[_; 2]>::from).collect();
+        let wrapped = if crlf { spec(&wrapped).replace('\n', "\r\n") } else { spec(&wrapped) };
+        let wordings = |text: &str| read(text).requirements.iter().map(|r| r.wording).collect::<Vec<_>>();
+        prop_assert_eq!(wordings(&wrapped), wordings(&spec(body)));
+    }
+
+    #[test]
+    fn any_text_is_read_without_a_panic(text in "(### |- |\\[x\\] |\\| |FR-1|T-2|Status|:|é|要件|\\.|-|<|>|\n|\\*\\*|→| |a|Requirement |1){0,60}") {
+        let document = Document::new("a.md", &text);
+        let spec = Spec::read(&document);
+        let plan = crate::plan::Plan::read(&document, &spec);
+        let lines = text.lines().count() as u32;
+        prop_assert!(spec.requirements.iter().all(|r| r.location.line <= lines));
+        prop_assert!(plan.tasks.iter().all(|task| task.location.line <= lines));
+    }
+}
