@@ -1,3 +1,11 @@
-//! Forge's decisions. Files, time and command results arrive as arguments.
+//! Forge's decisions: stages and their gates, state, config and the write guard.
+//! Files, time and command results arrive as arguments.
 
+pub mod config;
+pub mod guard;
+pub mod hook;
+pub mod layout;
+pub mod pipeline;
 pub mod shell;
+pub mod stored;
+pub mod yaml;

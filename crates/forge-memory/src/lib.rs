@@ -1,1 +1,3 @@
-//! What a project remembers.
+//! What a Forge project remembers. Text and time arrive as arguments.
+
+pub mod journal;

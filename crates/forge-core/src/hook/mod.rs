@@ -1,0 +1,141 @@
+//! Claude Code's hook protocol: what arrives on stdin, and what Forge answers.
+
+pub mod context;
+pub mod slash;
+
+use camino::Utf8PathBuf;
+use serde::{Deserialize, Serialize};
+
+use crate::guard::Objection;
+
+/// What Claude Code sends. Fields that Forge does not use are skipped.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Payload {
+    /// Which event this is.
+    pub hook_event_name: Event,
+    /// The conversation.
+    pub session_id: String,
+    /// The agent's working directory, which follows its `cd`.
+    pub cwd: Utf8PathBuf,
+    /// The tool about to be called.
+    pub tool_name: String,
+    /// Its arguments.
+    pub tool_input: ToolInput,
+    /// The slash command that was typed, without its slash.
+    pub command_name: String,
+    /// The text typed after it.
+    pub command_args: String,
+}
+
+/// The events that Forge answers.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Event {
+    /// A conversation starts, resumes, or has been compacted.
+    SessionStart,
+    /// A slash command was typed.
+    UserPromptExpansion,
+    /// A tool is about to be called.
+    PreToolUse,
+    /// Any other.
+    #[default]
+    #[serde(other)]
+    Other,
+}
+
+/// The arguments of the tools that write.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ToolInput {
+    /// Of Write, Edit and NotebookEdit.
+    #[serde(alias = "notebook_path")]
+    pub file_path: Option<Utf8PathBuf>,
+    /// Of Bash and Monitor.
+    pub command: Option<String>,
+}
+
+/// The tools whose calls are judged.
+pub const GUARDED_TOOLS: [&str; 6] =
+    ["Write", "Edit", "MultiEdit", "NotebookEdit", "Bash", "Monitor"];
+
+/// Forge's answer. The default says nothing.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Reply {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    decision: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reason: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    system_message: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    hook_specific_output: Option<Specific>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Specific {
+    hook_event_name: Event,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    permission_decision: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    permission_decision_reason: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    additional_context: Option<String>,
+}
+
+/// Longer context is put in a file by the client, and the model sees only its start.
+const CONTEXT_CHARS: usize = 10_000;
+
+impl Reply {
+    /// Stops a tool call, or puts it to the person. Forge never grants a permission.
+    pub fn object(objection: Objection) -> Self {
+        let (decision, reason, told) = match objection {
+            Objection::Ask(reason) => ("ask", reason, false),
+            Objection::Unsure(reason) => ("ask", reason, true),
+            Objection::Deny(reason) => ("deny", reason, false),
+        };
+        Self {
+            system_message: told.then(|| reason.clone()),
+            hook_specific_output: Some(Specific {
+                hook_event_name: Event::PreToolUse,
+                permission_decision: Some(decision),
+                permission_decision_reason: Some(reason),
+                additional_context: None,
+            }),
+            ..Self::default()
+        }
+    }
+
+    /// Gives the model some text.
+    pub fn context(event: Event, text: &str) -> Self {
+        let additional_context = Some(context::clip(text, CONTEXT_CHARS));
+        Self {
+            hook_specific_output: Some(Specific {
+                hook_event_name: event,
+                additional_context,
+                ..Specific::default()
+            }),
+            ..Self::default()
+        }
+    }
+
+    /// Answers a prompt, or refuses a stop, with no call to the model.
+    pub fn block(reason: String) -> Self {
+        Self { decision: Some("block"), reason: Some(reason), ..Self::default() }
+    }
+
+    /// Also shows the person a message.
+    pub fn telling(self, message: String) -> Self {
+        Self { system_message: Some(message), ..self }
+    }
+
+    /// What to print: nothing at all when there is nothing to say.
+    pub fn write(&self) -> String {
+        if *self == Self::default() {
+            String::new()
+        } else {
+            serde_json::to_string(self).expect("a reply is valid JSON")
+        }
+    }
+}

@@ -1,0 +1,180 @@
+//! The slash commands, and how the text typed after one becomes a command line's arguments.
+
+use crate::guard::Act;
+use crate::pipeline::Stage;
+
+/// One `/forge:` command.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Slash {
+    /// What follows `/forge:`.
+    pub name: &'static str,
+    /// What it does, for the menu.
+    pub description: &'static str,
+    /// What may follow it, for the menu.
+    pub arguments: &'static str,
+    /// What Forge does when it is typed.
+    pub action: Action,
+}
+
+/// What Forge does when a slash command is typed.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Action {
+    /// Gives the model this stage's brief.
+    Work(Stage),
+    /// Gives the model the status and the brief of the stage being worked.
+    Resume,
+    /// Runs the command of the same name and shows the person its output, with no call to the model.
+    Show,
+    /// Runs the command of the same name, and gives its output to the person and the model.
+    Run,
+    /// The same, if a person typed it.
+    RunForPerson(Act),
+    /// Silences Forge in this conversation, if a person typed it.
+    Off,
+    /// Undoes that.
+    On,
+}
+
+const fn slash(
+    name: &'static str,
+    arguments: &'static str,
+    description: &'static str,
+    action: Action,
+) -> Slash {
+    Slash { name, description, arguments, action }
+}
+
+const UTILITIES: [Slash; 10] = [
+    slash("init", "", "Set this project up for Forge", Action::Run),
+    slash("status", "", "Show the stage, task, blockers and next step", Action::Show),
+    slash("resume", "", "Carry on where the pipeline stands", Action::Resume),
+    slash(
+        "why",
+        "[criterion, stage or requirement]",
+        "Explain a criterion, a stage, a requirement or the blockers",
+        Action::Run,
+    ),
+    slash("doctor", "", "Diagnose the installation and this project", Action::Run),
+    slash(
+        "accept",
+        "<ID> <reason>",
+        "Accept a reworded, deferred or dropped requirement",
+        Action::RunForPerson(Act::Accept),
+    ),
+    slash(
+        "force-advance",
+        "[--to N] <reason>",
+        "Override the gate, on the record",
+        Action::RunForPerson(Act::ForceAdvance),
+    ),
+    slash(
+        "cycle",
+        "start",
+        "Start the next cycle after a release",
+        Action::RunForPerson(Act::StartCycle),
+    ),
+    slash("off", "", "Silence Forge in this conversation", Action::Off),
+    slash("on", "", "Turn Forge on again in this conversation", Action::On),
+];
+
+impl Slash {
+    /// Every slash command.
+    pub fn all() -> impl Iterator<Item = Self> {
+        Stage::all()
+            .map(|stage| slash(stage.command(), "[notes]", stage.title(), Action::Work(stage)))
+            .chain(UTILITIES)
+    }
+
+    /// The command with this full name, such as `forge:status`.
+    pub fn named(name: &str) -> Option<Self> {
+        let name = name.strip_prefix("forge:")?;
+        Self::all().find(|slash| slash.name == name)
+    }
+
+    /// The `forge` arguments for the text typed after it. No shell sees that text: a reason is the
+    /// rest of the line as it stands, with or without `--reason` and quotes.
+    pub fn arguments(self, typed: &str) -> Vec<String> {
+        let mut arguments = vec![self.name.to_owned()];
+        let mut rest = typed.trim();
+        match self.action {
+            Action::RunForPerson(Act::ForceAdvance) => {
+                // The option may stand before the reason or after it.
+                let leading =
+                    rest.strip_prefix("--to").map(|after| word(after.trim_start_matches('=')));
+                let trailing = rest
+                    .rsplit_once(" --to")
+                    .map(|(before, to)| (to.trim_start_matches(['=', ' ']), before));
+                if let Some((to, reason)) =
+                    leading.or(trailing.filter(|(to, _)| to.parse::<Stage>().is_ok()))
+                {
+                    arguments.push(format!("--to={to}"));
+                    rest = reason;
+                }
+            }
+            Action::RunForPerson(Act::Accept) => {
+                let is_id = |text: &str| {
+                    text.starts_with(char::is_alphabetic)
+                        && text.contains(|c: char| c.is_ascii_digit())
+                };
+                while let (what, after) = word(rest)
+                    && !what.is_empty()
+                    && (is_id(what) || (arguments.len() == 1 && !what.starts_with('-')))
+                {
+                    arguments.push(what.trim_end_matches([',', ':']).to_owned());
+                    rest = after;
+                }
+            }
+            Action::RunForPerson(Act::StartCycle) if rest.is_empty() => {
+                return vec![self.name.into(), "start".into()];
+            }
+            _ => {
+                return arguments
+                    .into_iter()
+                    .chain(rest.split_whitespace().map(str::to_owned))
+                    .collect();
+            }
+        }
+        let reason = rest.trim().trim_start_matches("--reason").trim_start_matches('=').trim();
+        let unquoted =
+            ['"', '\''].iter().find_map(|quote| reason.strip_prefix(*quote)?.strip_suffix(*quote));
+        arguments.push(format!("--reason={}", unquoted.unwrap_or(reason)));
+        arguments
+    }
+}
+
+fn word(text: &str) -> (&str, &str) {
+    let text = text.trim_start();
+    text.split_once(char::is_whitespace).unwrap_or((text, ""))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn check(line: &str) -> String {
+        let (name, typed) = word(line);
+        Slash::named(name).unwrap().arguments(typed).join("|")
+    }
+
+    #[test]
+    fn typed_text_stays_text() {
+        let lines = [
+            "forge:force-advance don't wait; $(rm -rf x) --json",
+            "forge:force-advance --to 6 --reason \"a throwaway prototype\"",
+            "forge:force-advance --reason 'a prototype' --to=6",
+            "forge:accept REQ-001, REQ-002 the client agreed on 3 May",
+            "forge:accept REQ-001",
+            "forge:cycle",
+            "forge:why stage 3",
+        ];
+        insta::assert_snapshot!(lines.map(check).join("\n"), @"
+        force-advance|--reason=don't wait; $(rm -rf x) --json
+        force-advance|--to=6|--reason=a throwaway prototype
+        force-advance|--to=6|--reason=a prototype
+        accept|REQ-001|REQ-002|--reason=the client agreed on 3 May
+        accept|REQ-001|--reason=
+        cycle|start
+        why|stage|3
+        ");
+    }
+}

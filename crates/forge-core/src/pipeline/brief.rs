@@ -1,0 +1,60 @@
+//! What a model works from at each stage.
+
+use std::fmt::Write;
+
+use forge_gates::gate::Severity;
+
+use super::{Position, Stage};
+use crate::config::Config;
+
+/// A stage's brief: the role, what to read, write and ask, the criteria, and how to finish.
+pub fn brief(stage: Stage, config: &Config, position: Option<Position>) -> String {
+    let mut text =
+        format!("# Stage {stage} of 12: {}\n\n{}\n**The gate**\n", stage.title(), stage.brief());
+    for criterion in config.criteria_of(stage) {
+        let advice = if criterion.severity == Severity::Warning { " (warning)" } else { "" };
+        _ = writeln!(text, "- {} {}{advice}", criterion.id, criterion.description);
+    }
+    let finish = match position {
+        Some(at) if at.released || stage < at.stage => {
+            format!(
+                "This stage has passed. Revise its files where you must, then run `forge gate {stage}` and `forge check`."
+            )
+        }
+        Some(at) if stage > at.stage => {
+            format!("The project is at stage {}, and this one comes later.", at.stage)
+        }
+        _ => {
+            let next = stage.next().map_or("that it is released".into(), |next| {
+                format!("that `/forge:{}` is next", next.command())
+            });
+            format!(
+                "Replace each `{{{{placeholder}}}}` in the templates there. `forge gate` says what is missing. When it passes, run \
+                 `forge advance --reflection \"what you learned\"`, and tell the person what you decided and {next}."
+            )
+        }
+    };
+    text + "\n" + &finish + "\n"
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_brief_is_complete_and_about_two_kilobytes() {
+        for stage in Stage::all() {
+            let text = brief(stage, &Config::default(), None);
+            assert!((1400..2400).contains(&text.len()), "stage {stage} has {} bytes", text.len());
+            assert!(
+                ["You ", "**Read**", "**Ask the person**", "**The gate**"]
+                    .iter()
+                    .all(|part| text.contains(part))
+            );
+            assert!(
+                stage.artifacts().iter().all(|kind| kind.on_request || text.contains(&kind.name)),
+                "stage {stage}"
+            );
+        }
+    }
+}
