@@ -1,0 +1,128 @@
+//! The command line's grammar.
+
+use camino::Utf8PathBuf;
+use clap::{Parser, Subcommand};
+use forge_exec::effects::files;
+use forge_exec::effects::host::{self, Caller};
+use forge_exec::project::Project;
+use forge_exec::{Error, Result};
+
+use crate::commands::*;
+use crate::output::{Format, Output};
+
+/// Makes Claude Code prove its work.
+#[derive(Debug, Parser)]
+#[command(name = "forge", version, max_term_width = 100, after_help = AFTER_HELP)]
+pub struct Cli {
+    /// Run as if started in DIR
+    #[arg(short = 'C', value_name = "DIR", global = true, display_order = 100)]
+    folder: Option<Utf8PathBuf>,
+    /// Print JSON, errors included
+    #[arg(long, global = true, display_order = 101)]
+    json: bool,
+    #[command(subcommand)]
+    command: Command,
+}
+
+const AFTER_HELP: &str = "Start with `forge install`, then `forge init` in a project.\n\
+    Exit status: 0 done or passed, 1 a verdict against, 2 bad usage or input.";
+
+#[derive(Debug, Subcommand)]
+enum Command {
+    /// Register the plugin with Claude Code, or bring it up to date
+    Install(install::Args),
+    /// Remove the plugin from Claude Code, and keep all data
+    Uninstall(uninstall::Args),
+    /// Set this folder up as a Forge project
+    Init(init::Args),
+    /// Show the stage, task, blockers, recent history and next command
+    Status,
+    /// Print what to do at a stage
+    Brief(brief::Args),
+    /// Judge a stage's gate, and move nothing
+    Gate(gate::Args),
+    /// Pass the stage if its gate and all earlier ones hold
+    Advance(advance::Args),
+    /// Go on although a gate fails, on the record (a person only)
+    ForceAdvance(force_advance::Args),
+    /// Judge every passed gate again from the files, as CI should
+    Check(check::Args),
+    /// Follow each requirement to its tasks, code and tests
+    Trace(trace::Args),
+    /// Agree to a reworded, deferred or dropped requirement (a person only)
+    Accept(accept::Args),
+    /// Record a decision or a reflection
+    Note(note::Args),
+    /// Go back to a stage that has passed
+    Reopen(reopen::Args),
+    /// Work with cycles
+    #[command(subcommand)]
+    Cycle(cycle::Command),
+    /// Explain a criterion, a stage, a requirement or the blockers
+    Why(why::Args),
+    /// Examine the installation and the project, and name each fix
+    Doctor,
+    /// Settle conflicted or damaged state and receipts by judging again
+    Repair,
+    /// Carry out a slash command for the hook
+    #[command(hide = true)]
+    Typed,
+}
+
+/// What every command is given.
+#[derive(Debug)]
+pub struct Context {
+    /// Where it runs: absolute and resolved.
+    pub folder: Utf8PathBuf,
+    pub caller: Caller,
+    pub format: Format,
+}
+
+impl Cli {
+    pub fn run(self, caller: Caller) -> Output {
+        let format = if self.json { Format::Json } else { Format::Text };
+        let run = || {
+            let folder = files::resolve(&host::cwd()?.join(self.folder.unwrap_or_default()));
+            if !folder.is_dir() {
+                return Err(Error::Usage {
+                    problem: format!("{folder} is not a folder"),
+                    hint: "check the path after -C".into(),
+                });
+            }
+            self.command.run(&Context { folder, caller, format })
+        };
+        run().unwrap_or_else(|error| Output::error(&error, format))
+    }
+}
+
+impl Command {
+    fn run(self, context: &Context) -> Result<Output> {
+        match self {
+            Self::Install(args) => install::run(context, args),
+            Self::Uninstall(args) => uninstall::run(context, args),
+            Self::Init(args) => init::run(context, args),
+            Self::Status => status::run(context),
+            Self::Brief(args) => brief::run(context, args),
+            Self::Gate(args) => gate::run(context, args),
+            Self::Advance(args) => advance::run(context, args),
+            Self::ForceAdvance(args) => force_advance::run(context, args),
+            Self::Check(args) => check::run(context, args),
+            Self::Trace(args) => trace::run(context, args),
+            Self::Accept(args) => accept::run(context, args),
+            Self::Note(args) => note::run(context, args),
+            Self::Reopen(args) => reopen::run(context, args),
+            Self::Cycle(command) => cycle::run(context, command),
+            Self::Why(args) => why::run(context, args),
+            Self::Doctor => doctor::run(context),
+            Self::Repair => repair::run(context),
+            Self::Typed => typed::run(),
+        }
+    }
+}
+
+impl Context {
+    /// The project that the command runs in.
+    pub fn project(&self) -> Result<Project> {
+        Project::find(&self.folder)
+    }
+}

@@ -1,0 +1,20 @@
+//! One module for each command.
+
+pub mod accept;
+pub mod advance;
+pub mod brief;
+pub mod check;
+pub mod cycle;
+pub mod doctor;
+pub mod force_advance;
+pub mod gate;
+pub mod init;
+pub mod install;
+pub mod note;
+pub mod reopen;
+pub mod repair;
+pub mod status;
+pub mod trace;
+pub mod typed;
+pub mod uninstall;
+pub mod why;

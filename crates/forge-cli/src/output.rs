@@ -1,0 +1,88 @@
+//! What a command prints, and the status that it exits with.
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use forge_exec::Error;
+use forge_exec::effects::host;
+use serde::Serialize;
+use serde_json::json;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Format {
+    Text,
+    Json,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Exit {
+    Done = 0,
+    Against = 1,
+    Bad = 2,
+    Interrupted = 130,
+}
+
+#[derive(Debug)]
+pub struct Output {
+    pub stdout: String,
+    pub stderr: String,
+    pub exit: Exit,
+}
+
+impl Output {
+    /// The data as JSON, or else the text.
+    pub fn new(format: Format, data: &impl Serialize, text: impl FnOnce() -> String) -> Self {
+        let stdout = match format {
+            Format::Json => {
+                serde_json::to_string_pretty(data).expect("output is valid JSON") + "\n"
+            }
+            Format::Text => readable(&text()),
+        };
+        Self { stdout, stderr: String::new(), exit: Exit::Done }
+    }
+
+    /// Makes it a verdict against, unless it passed.
+    pub fn passing_if(self, passed: bool) -> Self {
+        Self { exit: if passed { Exit::Done } else { Exit::Against }, ..self }
+    }
+
+    pub fn error(error: &Error, format: Format) -> Self {
+        let exit = match error {
+            Error::PersonOnly(_) => Exit::Against,
+            Error::Interrupted => Exit::Interrupted,
+            _ => Exit::Bad,
+        };
+        Self { exit, ..Self::failure(&error.to_string(), &error.hint(), format) }
+    }
+
+    pub fn usage(error: &clap::Error, format: Format) -> Self {
+        let text = error.render().to_string();
+        let problem = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
+        Self::failure(problem, "`forge --help` lists the commands and their options", format)
+    }
+
+    fn failure(problem: &str, hint: &str, format: Format) -> Self {
+        let data = json!({ "error": problem, "hint": host::spell(hint) });
+        let mut output = Self::new(format, &data, || format!("error: {problem}\nhint: {hint}\n"));
+        if format == Format::Text {
+            std::mem::swap(&mut output.stdout, &mut output.stderr);
+        }
+        Self { exit: Exit::Bad, ..output }
+    }
+
+    pub fn print(self) -> ExitCode {
+        _ = std::io::stderr().write_all(self.stderr.as_bytes());
+        match std::io::stdout().write_all(self.stdout.as_bytes()) {
+            Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
+                host::narrate(&format!("cannot write the output: {error}"));
+                ExitCode::from(Exit::Bad as u8)
+            }
+            _ => ExitCode::from(self.exit as u8),
+        }
+    }
+}
+
+/// Text from files and commands must not drive the terminal.
+fn readable(text: &str) -> String {
+    host::spell(text).replace(|c: char| c.is_control() && c != '\n' && c != '\t', "")
+}

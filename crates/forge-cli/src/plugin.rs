@@ -1,0 +1,61 @@
+//! The files of the Claude Code plugin, and of the marketplace that holds it.
+
+use camino::Utf8PathBuf;
+use forge_core::hook::GUARDED_TOOLS;
+use forge_core::hook::slash::{Action, Slash};
+use serde_json::json;
+
+const DESCRIPTION: &str = "Makes Claude Code prove its work";
+/// What a typed command lets the model run without asking. None of them can override a gate.
+const GRANTED: [&str; 8] = ["status", "brief", "gate", "advance", "trace", "check", "why", "note"];
+
+/// Each file, by its path in the marketplace.
+pub fn files() -> Vec<(Utf8PathBuf, String)> {
+    let author = json!({ "name": "The Forge contributors" });
+    let marketplace = json!({ "name": "forge", "description": DESCRIPTION, "owner": author, "plugins": [{ "name": "forge", "source": "./forge" }] });
+    let manifest = json!({ "name": "forge", "version": env!("CARGO_PKG_VERSION"), "description": DESCRIPTION, "author": author });
+    let json = [
+        (".claude-plugin/marketplace.json", marketplace),
+        ("forge/.claude-plugin/plugin.json", manifest),
+        ("forge/hooks/hooks.json", hooks()),
+    ];
+    let skills = Slash::all()
+        .map(|slash| (format!("forge/skills/{}/SKILL.md", slash.name).into(), skill(slash)));
+    json.into_iter()
+        .map(|(path, value)| (path.into(), format!("{value:#}\n")))
+        .chain(skills)
+        .collect()
+}
+
+fn hooks() -> serde_json::Value {
+    let program = format!("${{CLAUDE_PLUGIN_ROOT}}/bin/forge-hook{}", std::env::consts::EXE_SUFFIX);
+    // With `args` the client starts the program itself, with no shell in between.
+    let hook = |seconds: u32| json!({ "type": "command", "command": program, "args": [], "timeout": seconds });
+    let mut guard = hook(30);
+    guard["onFailure"] = "block".into();
+    json!({ "hooks": {
+        "SessionStart": [{ "hooks": [hook(30)] }],
+        "UserPromptExpansion": [{ "matcher": "^forge:", "hooks": [hook(120)] }],
+        "PreToolUse": [{ "matcher": GUARDED_TOOLS.join("|"), "hooks": [guard] }],
+    } })
+}
+
+/// A skill is hidden from the model, so it costs nothing until it is typed. The hook does its work.
+fn skill(slash: Slash) -> String {
+    let (body, granted) = match slash.action {
+        Action::Work(_) | Action::Resume => (include_str!("../plugin/work.md"), &GRANTED[..]),
+        _ => (include_str!("../plugin/report.md"), &[][..]),
+    };
+    let rules = granted.iter().flat_map(|command| {
+        ["forge", "${CLAUDE_PLUGIN_ROOT}/bin/forge"]
+            .map(|forge| format!("Bash({forge} {command} *)"))
+    });
+    let front = json!({
+        "name": slash.name,
+        "description": slash.description,
+        "argument-hint": slash.arguments,
+        "disable-model-invocation": true,
+        "allowed-tools": rules.collect::<Vec<_>>(),
+    });
+    format!("---\n{}---\n{body}", forge_core::yaml::write(&front))
+}

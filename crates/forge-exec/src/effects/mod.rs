@@ -1,0 +1,9 @@
+//! Files, processes, git and the environment. Nothing here knows of stages or gates.
+
+pub mod files;
+pub mod git;
+pub mod host;
+pub(crate) mod platform;
+pub mod process;
+pub mod store;
+pub mod tree;

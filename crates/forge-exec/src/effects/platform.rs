@@ -1,0 +1,91 @@
+//! All that differs between Unix and Windows.
+
+use std::fs::Metadata;
+use std::io;
+use std::process::Command;
+
+use camino::Utf8Path;
+use process_wrap::std::{ChildWrapper, CommandWrap};
+
+#[cfg(unix)]
+pub(crate) use self::unix::*;
+#[cfg(windows)]
+pub(crate) use self::windows::*;
+
+/// A command line, for the POSIX shell that comes with the system or with git.
+pub(crate) fn shell(line: &str) -> Command {
+    let mut command = Command::new(if cfg!(unix) { "/bin/sh" } else { "sh" });
+    command.args(["-c", line]);
+    command
+}
+
+#[cfg(unix)]
+mod unix {
+    use std::os::unix::fs::MetadataExt;
+
+    use super::*;
+
+    pub(crate) const STOP_SIGNALS: &[i32] =
+        &[signal_hook::consts::SIGINT, signal_hook::consts::SIGTERM, signal_hook::consts::SIGHUP];
+
+    /// Starts a child in a session of its own, which has no terminal and can be ended whole.
+    pub(crate) fn spawn_apart(command: Command) -> io::Result<Box<dyn ChildWrapper>> {
+        CommandWrap::from(command).wrap(process_wrap::std::ProcessSession).spawn()
+    }
+
+    pub(crate) fn ask_to_stop(child: &mut dyn ChildWrapper) -> io::Result<()> {
+        child.signal(signal_hook::consts::SIGTERM)
+    }
+
+    /// When a file last changed in any way, in nanoseconds, and what else tells it from its successor.
+    pub(crate) fn change_marks(metadata: &Metadata) -> (i64, u64) {
+        (
+            metadata.ctime() * 1_000_000_000 + metadata.ctime_nsec(),
+            metadata.ino() ^ metadata.mtime_nsec().cast_unsigned().rotate_left(32),
+        )
+    }
+
+    pub(crate) fn is_executable(metadata: &Metadata) -> bool {
+        metadata.mode() & 0o100 != 0
+    }
+
+    pub(crate) fn link(target: &Utf8Path, link: &Utf8Path) -> io::Result<()> {
+        std::os::unix::fs::symlink(target, link)
+    }
+}
+
+#[cfg(windows)]
+mod windows {
+    use super::*;
+
+    pub(crate) const STOP_SIGNALS: &[i32] =
+        &[signal_hook::consts::SIGINT, signal_hook::consts::SIGTERM];
+
+    pub(crate) fn spawn_apart(command: Command) -> io::Result<Box<dyn ChildWrapper>> {
+        CommandWrap::from(command).wrap(process_wrap::std::JobObject).spawn()
+    }
+
+    pub(crate) fn ask_to_stop(child: &mut dyn ChildWrapper) -> io::Result<()> {
+        child.start_kill()
+    }
+
+    pub(crate) fn change_marks(metadata: &Metadata) -> (i64, u64) {
+        let since = metadata
+            .modified()
+            .ok()
+            .and_then(|time| time.duration_since(std::time::UNIX_EPOCH).ok());
+        (since.map_or(0, |since| since.as_nanos() as i64), 0)
+    }
+
+    pub(crate) fn is_executable(_: &Metadata) -> bool {
+        false
+    }
+
+    pub(crate) fn link(target: &Utf8Path, link: &Utf8Path) -> io::Result<()> {
+        if target.is_dir() {
+            std::os::windows::fs::symlink_dir(target, link)
+        } else {
+            std::os::windows::fs::symlink_file(target, link)
+        }
+    }
+}

@@ -1,0 +1,149 @@
+//! Answers Claude Code's hook events. It runs none of a project's commands, and outside a Forge
+//! project it does and writes nothing.
+
+mod tool_call;
+
+use std::io::{Read, Write};
+use std::process::{Command, Stdio};
+
+use camino::Utf8PathBuf;
+use forge_core::guard::Objection;
+use forge_core::hook::slash::Slash;
+use forge_core::hook::{Event, Payload, Reply, context};
+use forge_memory::journal::Journal;
+
+use crate::effects::{files, host};
+use crate::project::Project;
+use crate::{Error, Result, runs};
+
+/// Reads one payload and gives the text of the reply, which is usually empty.
+pub fn answer(input: impl Read) -> String {
+    let payload = match read_payload(input) {
+        Ok(payload) => payload,
+        Err(cause) => {
+            return unsure(
+                &Payload::default(),
+                &format!("the hook's input is unreadable: {cause}"),
+            )
+            .write();
+        }
+    };
+    let answer = || match payload.hook_event_name {
+        Event::PreToolUse => {
+            tool_call::judge(&payload).map(Reply::object).unwrap_or_default().write()
+        }
+        Event::SessionStart => session_start(&payload).write(),
+        Event::UserPromptExpansion if Slash::named(&payload.command_name).is_some() => {
+            typed(&payload)
+        }
+        Event::UserPromptExpansion | Event::Other => String::new(),
+    };
+    std::panic::catch_unwind(answer)
+        .unwrap_or_else(|_| unsure(&payload, "its hook crashed").write())
+}
+
+/// Reads until the JSON is whole, since the client may leave the pipe open.
+pub fn read_payload(mut input: impl Read) -> serde_json::Result<Payload> {
+    let (mut bytes, mut filled) = (vec![0; 8 << 10], 0);
+    loop {
+        let count = input.read(&mut bytes[filled..]).map_err(serde_json::Error::io)?;
+        filled += count;
+        if count == 0 || bytes[..filled].trim_ascii_end().ends_with(b"}") {
+            match serde_json::from_slice(&bytes[..filled]) {
+                Err(error) if error.is_eof() && count > 0 => {}
+                whole => return whole,
+            }
+        }
+        if filled == bytes.len() {
+            bytes.resize(filled * 4, 0);
+        }
+    }
+}
+
+/// The folder that the conversation was started in.
+pub fn home_folder(payload: &Payload) -> Utf8PathBuf {
+    let started = host::variable("CLAUDE_PROJECT_DIR").map(Utf8PathBuf::from);
+    let working = || Some(payload.cwd.clone()).filter(|cwd| cwd.is_absolute());
+    files::resolve(&started.or_else(working).or_else(|| host::cwd().ok()).unwrap_or_default())
+}
+
+/// The project that the conversation was started in, or else the one that it has moved into.
+pub fn project(payload: &Payload) -> Option<Project> {
+    Project::around(&home_folder(payload)).or_else(|| {
+        Project::around(&files::resolve(&payload.cwd)).filter(|_| payload.cwd.is_absolute())
+    })
+}
+
+fn off_marker(project: &Project, payload: &Payload) -> Utf8PathBuf {
+    project.store().conversation(&payload.session_id, "off")
+}
+
+/// Silences Forge in one conversation.
+pub fn turn_off(project: &Project, payload: &Payload) -> Result<()> {
+    project.audit("off", serde_json::json!({ "conversation": payload.session_id }));
+    files::write(&off_marker(project, payload), "")
+}
+
+/// Undoes [`turn_off`].
+pub fn turn_on(project: &Project, payload: &Payload) -> Result<()> {
+    files::remove(&off_marker(project, payload))
+}
+
+/// What the model needs to know of where a project stands.
+pub fn briefing(project: &Project) -> Result<String> {
+    let status = runs::status::status(project)?;
+    Ok(context::session(
+        &status,
+        &project.latest(Journal::Decisions, 3)?,
+        &project.latest(Journal::Reflections, 1)?,
+    ))
+}
+
+fn session_start(payload: &Payload) -> Reply {
+    let Some(project) = project(payload).filter(|project| !off_marker(project, payload).exists())
+    else {
+        return Reply::default();
+    };
+    match briefing(&project) {
+        Ok(text) if text.is_empty() => Reply::default(),
+        Ok(text) => Reply::context(Event::SessionStart, &host::spell(&text)),
+        Err(error) => {
+            let text = host::spell(&format!("[Forge] {}", error.explained()));
+            Reply::context(Event::SessionStart, &text).telling(text)
+        }
+    }
+}
+
+/// A slash command is a `forge` command, so `forge` carries it out. That keeps this program small.
+fn typed(payload: &Payload) -> String {
+    let program = host::sibling("forge");
+    let ask = || {
+        let mut child = Command::new(&program)
+            .arg("typed")
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()?;
+        child.stdin.take().expect("stdin is piped").write_all(&serde_json::to_vec(payload)?)?;
+        let output = child.wait_with_output()?;
+        if output.status.success() {
+            Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+        } else {
+            Err(std::io::Error::other(output.status.to_string()))
+        }
+    };
+    ask().unwrap_or_else(|cause| {
+        Reply::block(format!("{}; run `forge install` again", Error::io("run", &program)(cause)))
+            .write()
+    })
+}
+
+/// A guard is never silently off.
+fn unsure(payload: &Payload, cause: &str) -> Reply {
+    let message = format!("Forge cannot judge this, because {cause}. `forge doctor` may say why.");
+    match payload.hook_event_name {
+        _ if project(payload).is_none() => Reply::default(),
+        Event::PreToolUse | Event::Other => Reply::object(Objection::Unsure(message)),
+        Event::SessionStart | Event::UserPromptExpansion => Reply::default().telling(message),
+    }
+}

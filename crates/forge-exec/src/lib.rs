@@ -1,0 +1,12 @@
+//! Every effect that Forge has, and the runs built from them. It gathers facts and carries out
+//! what the pure crates decide.
+//!
+//! The layers depend downwards only: `hook` and `runs`, then `project`, then `effects`.
+
+pub mod effects;
+mod error;
+pub mod hook;
+pub mod project;
+pub mod runs;
+
+pub use error::{Error, Result};

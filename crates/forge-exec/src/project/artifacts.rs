@@ -1,0 +1,80 @@
+//! Loads the documents that gates judge, and lays out their templates.
+
+use camino::{Utf8Path, Utf8PathBuf};
+use forge_core::pipeline::Stage;
+use forge_gates::gate::Artifact;
+use forge_gates::markdown::Document;
+
+use super::Project;
+use crate::Result;
+use crate::effects::files;
+
+impl Project {
+    /// A stage's artifact by its name, or any other file by its path.
+    pub(crate) fn artifact(&self, name: &str, cycle: u32) -> Result<Artifact> {
+        let stage = Stage::of_artifact(name);
+        let path = stage.map_or(name.into(), |stage| stage.path(name));
+        let renewed = stage.filter(|stage| {
+            cycle > 1 && stage.artifacts().iter().any(|kind| kind.name == name && kind.per_cycle)
+        });
+        let previous = renewed
+            .map(|stage| self.document(&stage.archived(cycle - 1, name)))
+            .transpose()?
+            .flatten();
+        let (text, document) = self.document(&path)?.unzip();
+        let template = stage.map_or("", |stage| stage.template(name));
+        // An untouched template defines no requirement and no task, whatever IDs it shows.
+        let is_blank = text.as_ref().is_some_and(|text| {
+            !template.is_empty() && text.split_whitespace().eq(template.split_whitespace())
+        });
+        let document = document.filter(|_| !is_blank);
+        Ok(Artifact {
+            path,
+            text,
+            document,
+            template,
+            previous: previous.map(|(_, document)| document),
+        })
+    }
+
+    /// A document's text and structure. `X.md` may be split into the Markdown files under `X/`.
+    pub(crate) fn document(&self, path: &Utf8Path) -> Result<Option<(String, Document)>> {
+        let whole = self.root.join(path);
+        let mut parts = if whole.is_file() { vec![whole.clone()] } else { Vec::new() };
+        if whole.is_dir() || (path.starts_with("pipeline") && whole.with_extension("").is_dir()) {
+            let folder = if whole.is_dir() { whole } else { whole.with_extension("") };
+            let mut split: Vec<_> = files::under(&folder)
+                .into_iter()
+                .filter(|part| part.extension() == Some("md"))
+                .collect();
+            split.sort_by_key(|part| part.file_stem() != Some("index"));
+            parts.extend(split);
+        }
+        let mut found: Option<(String, Document)> = None;
+        for part in parts {
+            let text = files::read(&part)?.unwrap_or_default();
+            let (all, document) = found.get_or_insert_default();
+            document.append(part.strip_prefix(&self.root).unwrap_or(&part), &text);
+            all.push_str(&text);
+        }
+        Ok(found)
+    }
+
+    /// Lays out the templates of the stage's artifacts that do not exist yet, and gives their paths.
+    pub(crate) fn lay_out(&self, stage: Stage) -> Result<Vec<Utf8PathBuf>> {
+        let wanted = stage.artifacts().iter().filter(|kind| !kind.on_request);
+        let templates = wanted.map(|kind| (stage.path(&kind.name), stage.template(&kind.name)));
+        self.create(templates.filter(|(path, _)| !self.root.join(path).with_extension("").is_dir()))
+    }
+
+    /// Writes those of these files that do not exist, and gives their paths.
+    pub(crate) fn create<'a>(
+        &self,
+        wanted: impl IntoIterator<Item = (Utf8PathBuf, &'a str)>,
+    ) -> Result<Vec<Utf8PathBuf>> {
+        let create = |(path, text)| {
+            files::create(&self.root.join(&path), text).map(|made| made.then_some(path)).transpose()
+        };
+        wanted.into_iter().filter_map(create).collect()
+    }
+}

@@ -1,0 +1,201 @@
+//! Runs a project's checks, and keeps each result as evidence for the exact tree that it ran on.
+
+use std::collections::BTreeMap;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use forge_core::config::Check;
+use forge_core::config::detect::Package;
+use forge_core::layout::{self, Zone};
+use forge_gates::check::{CheckKind, CheckRun, Ending, Verdict};
+use forge_gates::digest::Digest;
+use forge_gates::report::{self, OutputReader, Report};
+
+use super::Project;
+use crate::effects::files::{self, Lock};
+use crate::effects::tree::Snapshot;
+use crate::effects::{git, host, platform, process, store};
+use crate::{Error, Result};
+
+/// For how many trees each check's evidence is kept.
+const TREES_KEPT: usize = 50;
+
+/// When a check is run, rather than answered from evidence.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Running {
+    /// Whatever is stored.
+    Always,
+    /// Unless it passed on this very tree. A failure may have had a cause outside the tree.
+    UnlessPassed,
+    /// Never: with no evidence, it has no result.
+    Never,
+}
+
+/// Which files a check's result depends on.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Scope {
+    /// The tree.
+    Tree,
+    /// The stages' papers too, which a criterion's command may be about.
+    WithPapers,
+}
+
+impl Project {
+    /// A result for each check, all about the tree as it stands.
+    pub fn run_checks(
+        &self,
+        checks: &[Check],
+        scope: Scope,
+        running: Running,
+    ) -> Result<Vec<CheckRun>> {
+        let not_run = |check: &Check| CheckRun::not_run(&check.name, check.kind, &check.run);
+        if checks.is_empty()
+            || (running == Running::Never
+                && !checks.iter().any(|check| self.evidence_folder(check).exists()))
+        {
+            return Ok(checks.iter().map(not_run).collect());
+        }
+        let counts = |path: &Utf8Path| {
+            let judged = layout::is_in_tree(path)
+                || (scope == Scope::WithPapers && layout::zone(path) == Zone::Paper);
+            judged
+                && !checks
+                    .iter()
+                    .filter_map(|check| check.report.as_ref())
+                    .any(|report| path.starts_with(report))
+        };
+        // Two runs of a test suite may share a database or a port.
+        let lock =
+            || Lock::take(&self.store().shared.join("checks.lock"), "another run of the checks");
+        let _lock = (running != Running::Never).then(lock).transpose()?;
+        let mut snapshot = Snapshot::take(&self.root, self.store())?;
+        let mut tree = snapshot.digest(counts);
+        let mut runs: Vec<Option<(Digest, CheckRun)>> = vec![None; checks.len()];
+        // A first run often writes a lockfile. That leaves no evidence, so what it touched runs once more.
+        for _ in 0..2 {
+            for (check, slot) in checks.iter().zip(&mut runs) {
+                if slot.as_ref().is_some_and(|(on, _)| *on == tree) {
+                    continue;
+                }
+                let file = self.evidence_folder(check).join(format!("{tree}.json"));
+                let stored = || {
+                    store::load::<CheckRun>(&file)
+                        .map(|run| CheckRun { name: check.name.clone(), ..run })
+                };
+                let reused = match running {
+                    Running::Always => None,
+                    Running::UnlessPassed => stored().filter(|run| run.verdict() == Verdict::Pass),
+                    Running::Never => stored().or_else(|| Some(not_run(check))),
+                };
+                if let Some(run) = reused {
+                    *slot = Some((tree, run));
+                    continue;
+                }
+                let (on, mut run) = (tree, self.run_check(check)?);
+                let before =
+                    std::mem::replace(&mut snapshot, Snapshot::take(&self.root, self.store())?);
+                tree = snapshot.digest(counts);
+                if on == tree {
+                    store::save(&file, &run)?;
+                    store::prune(&self.evidence_folder(check), TREES_KEPT)?;
+                } else if run.is_evidence() {
+                    run.ending = Ending::TreeChanged(
+                        before
+                            .differences(&snapshot)
+                            .into_iter()
+                            .filter(|path| counts(path))
+                            .collect(),
+                    );
+                }
+                // What hung once is not worth a second wait.
+                *slot =
+                    Some((if matches!(run.ending, Ending::TimedOut(_)) { tree } else { on }, run));
+            }
+        }
+        Ok(runs.into_iter().flatten().map(|(_, run)| run).collect())
+    }
+
+    fn evidence_folder(&self, check: &Check) -> Utf8PathBuf {
+        let what = format!("{:?} {:?}", check.kind, check.report);
+        self.store().shared.join("evidence").join(Digest::of_parts([&check.run, &what]).to_string())
+    }
+
+    /// A command line of the project's, ready to run at its root.
+    pub(super) fn command(&self, line: &str) -> std::process::Command {
+        let mut command = platform::shell(line);
+        command.current_dir(&self.root).env("NO_COLOR", "1").envs(self.environment.iter().cloned());
+        git::LOCATING_VARIABLES.iter().for_each(|name| _ = command.env_remove(name));
+        command
+    }
+
+    fn run_check(&self, check: &Check) -> Result<CheckRun> {
+        host::narrate(&format!("running {}: {}", check.name, check.run));
+        let scratch = tempfile::Builder::new()
+            .prefix("forge-report-")
+            .tempdir()
+            .map_err(Error::io("create", "a temporary folder"))?;
+        let reports = Utf8PathBuf::from(scratch.path().to_string_lossy().as_ref());
+        let mut command = self.command(&check.run);
+        if check.kind == CheckKind::Test {
+            // A check that names its own report is run as it is written.
+            if check.report.is_none() {
+                let scripts =
+                    Package::read(&self.read("package.json")?.unwrap_or_default()).scripts;
+                let invocation = report::instrument(&check.run, &scripts, &reports);
+                command = self.command(&invocation.command);
+                for setting in invocation.env {
+                    let earlier =
+                        host::variable(&setting.name).map(|value| value + " ").unwrap_or_default();
+                    command.env(setting.name, earlier + &setting.value);
+                }
+            }
+            // Runners then neither watch nor rewrite their snapshots.
+            command.env("CI", "true");
+        }
+        let own_reports = || -> BTreeMap<_, _> {
+            let found =
+                check.report.iter().flat_map(|report| files::under(&self.root.join(report)));
+            found
+                .filter_map(|file| Some((platform::change_marks(&file.metadata().ok()?), file)))
+                .map(|(marks, file)| (file, marks))
+                .collect()
+        };
+        let stale = own_reports();
+        let finished = match check.kind {
+            CheckKind::Test => {
+                process::run(command, check.timeout, OutputReader::default(), OutputReader::line)?
+            }
+            _ => process::run(command, check.timeout, OutputReader::default(), |_, _| {})?,
+        };
+        let written = own_reports()
+            .into_iter()
+            .filter(|(file, marks)| stale.get(file) != Some(marks))
+            .map(|(file, _)| file);
+        let written: Vec<_> = written.chain(files::under(&reports)).collect();
+        let printed = finished.reader.finish();
+        let mut report = if check.report.is_some() { Report::default() } else { printed };
+        for file in &written {
+            match report::read_file(&files::read(file)?.unwrap_or_default()) {
+                Ok(found) => report.merge(found),
+                // A folder of reports holds logs too.
+                Err(report::ReportError::Unrecognised) => {}
+                Err(error) => report
+                    .problems
+                    .push(format!("{}: {error}", file.file_name().unwrap_or_default())),
+            }
+        }
+        if let Some(expected) = check.report.as_ref().filter(|_| written.is_empty()) {
+            report.problems.push(format!("this run did not write {expected}"));
+        }
+        for file in report.tests.iter_mut().filter_map(|test| test.file.as_mut()) {
+            *file = file.strip_prefix(&self.root).unwrap_or(file).to_owned();
+        }
+        Ok(CheckRun {
+            ending: finished.ending,
+            tests: report.tests,
+            problems: report.problems,
+            output: finished.tail,
+            millis: finished.elapsed.as_millis() as u64,
+            ..CheckRun::not_run(&check.name, check.kind, &check.run)
+        })
+    }
+}

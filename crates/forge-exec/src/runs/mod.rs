@@ -1,0 +1,14 @@
+//! What each command does: gather facts, ask the pure crates, and carry out the answer.
+
+pub mod accept;
+pub mod advance;
+pub mod check;
+mod court;
+pub mod doctor;
+pub mod init;
+pub mod install;
+pub mod repair;
+pub mod rewind;
+pub mod status;
+pub mod trace;
+pub mod why;
