@@ -1,0 +1,18 @@
+//! Times Forge's programs beside a peer or a floor, in turns, and prints each ratio.
+
+mod fixture;
+mod hook;
+mod measure;
+mod trace;
+
+fn main() {
+    let wanted: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    let groups: [(&str, fn()); 2] = [("hook", hook::run), ("trace", trace::run)];
+    println!("| Case | Forge | Beside | Its time | Ratio | Target |\n|---|--:|---|--:|--:|--:|");
+    for (_, run) in groups
+        .iter()
+        .filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|word| word == name))
+    {
+        run();
+    }
+}

@@ -1,0 +1,11 @@
+//! Each promise to users, end to end.
+
+mod check;
+mod drift;
+mod faults;
+mod gates;
+mod guard;
+mod install;
+mod runners;
+mod slash;
+mod stages;
