@@ -73,17 +73,14 @@ pub fn is_document(file: &Utf8Path) -> bool {
 impl FileLinks {
     /// Reads one file, or gives `None` if it cites nothing.
     pub fn scan(file: &Utf8Path, text: &str, catalog: &Catalog) -> Option<Self> {
-        if !catalog.may_occur_in(text) && !catalog.may_occur_in(file.as_str()) {
-            return None;
-        }
-        let mentions = catalog.mentions(text);
+        let named_file = catalog.may_occur_in(file.as_str());
+        let mentions = catalog.search(text).or(named_file.then(Vec::new))?;
         let within = |span: &Range<usize>| {
             let index = |offset| mentions.partition_point(|mention| mention.span.start < offset);
             index(span.start)..index(span.end)
         };
         // Reading a test in full is slow, so the others are read only if an ID may be in their data.
         let (mut noted, mut others) = (vec![false; mentions.len()], false);
-        let named_file = catalog.may_occur_in(file.as_str());
         let mut tests = source::read_tests_where(file, text, |path, notes| {
             notes.iter().for_each(|note| noted[within(note)].fill(true));
             let cites = named_file

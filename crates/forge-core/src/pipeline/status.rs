@@ -31,8 +31,17 @@ pub struct Status {
     pub next: String,
 }
 
+/// How far the building of a plan has come.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Progress {
+    /// This task is next.
+    Next(TaskStatus),
+    /// No task is left.
+    AllDone,
+}
+
 /// The task to work on.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct TaskStatus {
     /// Its ID.
     pub id: String,
@@ -79,6 +88,23 @@ pub struct Attempts {
     failures: u32,
     ever_failed: BTreeSet<String>,
     blockers: Vec<Blocker>,
+}
+
+impl Progress {
+    /// The progress of a plan, if it has tasks.
+    pub fn of(plan: &Plan) -> Option<Self> {
+        let (total, done) =
+            (plan.live().count(), plan.live().filter(|task| task.is_done()).count());
+        let next = |task: &Task| {
+            Self::Next(TaskStatus {
+                id: task.id.to_string(),
+                title: task.title.clone(),
+                done,
+                total,
+            })
+        };
+        (total > 0).then(|| next_task(plan).map_or(Self::AllDone, next))
+    }
 }
 
 impl Attempts {
@@ -142,24 +168,17 @@ impl Status {
         state: &State,
         position: Position,
         attempts: Option<Attempts>,
-        plan: Option<&Plan>,
+        progress: Option<Progress>,
     ) -> Self {
         let attempts = attempts.filter(|attempts| attempts.is_at(position) && !position.released);
-        let task = match plan {
-            Some(plan) => next_task(plan).map(|task| TaskStatus {
-                id: task.id.to_string(),
-                title: task.title.clone(),
-                done: plan.live().filter(|task| task.is_done()).count(),
-                total: plan.live().count(),
-            }),
-            None => None,
-        };
+        let all_done = progress == Some(Progress::AllDone);
+        let task = if let Some(Progress::Next(task)) = progress { Some(task) } else { None };
         let next = match &attempts {
             _ if position.claimed > position.stage => "forge repair",
             _ if position.released => "forge cycle start",
             Some(attempts) if attempts.blockers.is_empty() => "forge advance",
             Some(_) => "forge gate",
-            None if plan.is_some() && task.is_none() => "forge gate",
+            None if all_done => "forge gate",
             None => "forge brief",
         };
         let unproven = (position.claimed > position.stage).then(|| {

@@ -183,6 +183,24 @@ pub fn resolve(path: &Utf8Path) -> Utf8PathBuf {
     }
 }
 
+/// What the file system says of a file. While that stays the same, so do its bytes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Marks(u64, i64, u64);
+
+impl Marks {
+    /// Gives `None` for a file that has only just changed: within one tick of the file system's
+    /// clock, a second change would look like none.
+    pub fn of(metadata: &fs::Metadata, now: jiff::Timestamp) -> Option<Self> {
+        let (changed, identity) = super::platform::change_marks(metadata);
+        let tick = if changed % 1_000_000_000 == 0 { 2_000_000_000 } else { 20_000_000 };
+        (i128::from(changed + tick) < now.as_nanosecond()).then_some(Self(
+            metadata.len(),
+            changed,
+            identity,
+        ))
+    }
+}
+
 /// A lock that other Forge processes wait for, held until it is dropped or the process ends.
 #[derive(Debug)]
 pub struct Lock(#[expect(dead_code, reason = "closing the file releases the lock")] File);

@@ -73,3 +73,23 @@ pub fn prune(folder: &Utf8Path, keep: usize) -> Result<()> {
     }
     Ok(())
 }
+
+/// A value that is worked out from some files, and kept until one of them changes.
+pub fn derived<T: Serialize + DeserializeOwned>(
+    path: &Utf8Path,
+    sources: &[Utf8PathBuf],
+    derive: impl FnOnce() -> Result<T>,
+) -> Result<T> {
+    let now = jiff::Timestamp::now();
+    let marks: Option<Vec<_>> =
+        sources.iter().map(|source| files::Marks::of(&source.metadata().ok()?, now)).collect();
+    if let Some((_, value)) =
+        load::<(Vec<files::Marks>, T)>(path).filter(|(known, _)| Some(known) == marks.as_ref())
+    {
+        return Ok(value);
+    }
+    let value = derive()?;
+    // A store that cannot be written only makes the next call slower.
+    _ = marks.map(|marks| save(path, &(marks, &value)));
+    Ok(value)
+}

@@ -78,8 +78,7 @@ pub struct Snapshot {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 struct Entry {
     path: String,
-    /// What the file system said of it, if that is old enough to tell a later change.
-    marks: Option<(u64, i64, u64)>,
+    marks: Option<files::Marks>,
     digest: [u8; 16],
 }
 
@@ -88,14 +87,11 @@ impl Snapshot {
     pub fn take(root: &Utf8Path, store: &Store) -> Result<Self> {
         let cache = store.own.join("tree.v1");
         let (paths, last) = rayon::join(|| list(root), || Self::load(&cache).unwrap_or_default());
-        let now = jiff::Timestamp::now().as_nanosecond() as i64;
+        let now = jiff::Timestamp::now();
         let entry = |path: Utf8PathBuf| {
             let file = root.join(&path);
             let metadata = file.symlink_metadata().ok()?;
-            let (changed, identity) = platform::change_marks(&metadata);
-            // Within one tick of the file system's clock, a second change would look like none.
-            let tick = if changed % 1_000_000_000 == 0 { 2_000_000_000 } else { 20_000_000 };
-            let marks = Some((metadata.len(), changed, identity)).filter(|_| changed + tick < now);
+            let marks = files::Marks::of(&metadata, now);
             let known =
                 last.find(path.as_str()).filter(|known| marks.is_some() && known.marks == marks);
             let digest = known

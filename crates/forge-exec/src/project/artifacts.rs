@@ -37,8 +37,8 @@ impl Project {
         })
     }
 
-    /// A document's text and structure. `X.md` may be split into the Markdown files under `X/`.
-    pub(crate) fn document(&self, path: &Utf8Path) -> Result<Option<(String, Document)>> {
+    /// The files of a document. `X.md` may be split into the Markdown files under `X/`.
+    pub(crate) fn parts(&self, path: &Utf8Path) -> Vec<Utf8PathBuf> {
         let whole = self.root.join(path);
         let mut parts = if whole.is_file() { vec![whole.clone()] } else { Vec::new() };
         if whole.is_dir() || (path.starts_with("pipeline") && whole.with_extension("").is_dir()) {
@@ -50,8 +50,13 @@ impl Project {
             split.sort_by_key(|part| part.file_stem() != Some("index"));
             parts.extend(split);
         }
+        parts
+    }
+
+    /// A document's text and structure.
+    pub(crate) fn document(&self, path: &Utf8Path) -> Result<Option<(String, Document)>> {
         let mut found: Option<(String, Document)> = None;
-        for part in parts {
+        for part in self.parts(path) {
             let text = files::read(&part)?.unwrap_or_default();
             let (all, document) = found.get_or_insert_default();
             document.append(part.strip_prefix(&self.root).unwrap_or(&part), &text);

@@ -32,9 +32,7 @@ impl Project {
                 && layout::is_in_tree(path)
                 && !skipped.iter().any(|root| path.as_str().starts_with(root))
         };
-        // A thread's own catalog spares it a contended search cache.
-        let tools = || (Vec::with_capacity(1 << 16), catalog.clone());
-        let scan = |(bytes, catalog): &mut (Vec<u8>, Catalog), path: &Utf8PathBuf| {
+        let scan = |bytes: &mut Vec<u8>, path: &Utf8PathBuf| {
             bytes.clear();
             is_source(path)
                 .then(|| File::open(self.root.join(path)))?
@@ -42,10 +40,17 @@ impl Project {
                 .take(MAX_SOURCE_BYTES)
                 .read_to_end(bytes)
                 .ok()?;
-            let is_binary = bytes[..bytes.len().min(512)].windows(2).any(|pair| pair == [0, 0]);
+            let is_binary = bytes[..bytes.len().min(512)]
+                .chunks_exact(2)
+                .fold(false, |any, pair| any | (pair == [0, 0]));
             FileLinks::scan(path, &files::decode(Some(bytes).filter(|_| !is_binary)?), catalog)
         };
-        paths.par_iter().with_min_len(64).map_init(tools, scan).flatten_iter().collect()
+        paths
+            .par_iter()
+            .with_min_len(64)
+            .map_init(|| Vec::with_capacity(1 << 16), scan)
+            .flatten_iter()
+            .collect()
     }
 
     /// The commits that may cite a requirement or a task.

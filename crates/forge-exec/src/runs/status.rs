@@ -1,10 +1,11 @@
 //! `status` and `brief`: what is recorded, with nothing judged or run.
 
 use forge_core::config::Config;
-use forge_core::pipeline::status::Status;
+use forge_core::pipeline::status::{Progress, Status};
 use forge_core::pipeline::{self, Stage, brief};
 
 use super::court::read_work;
+use crate::effects::store;
 use crate::project::Project;
 use crate::{Error, Result};
 
@@ -12,15 +13,18 @@ use crate::{Error, Result};
 pub fn status(project: &Project) -> Result<Status> {
     let Some(state) = project.state()? else { return Ok(Status::without_pipeline()) };
     let position = project.position(&state)?;
-    let plan = || -> Result<_> {
-        let plan = project.document(&Stage::PLAN.path(pipeline::PLAN))?;
-        let progress = project.document(&Stage::BUILD.path(pipeline::PROGRESS))?;
-        Ok(plan.map(|(_, plan)| {
-            read_work(None, Some(&plan), progress.as_ref().map(|(_, progress)| progress)).1
-        }))
-    };
-    let plan = if position.stage == Stage::BUILD { plan()? } else { None };
-    Ok(Status::new(&state, position, project.attempts(), plan.as_ref()))
+    let progress = if position.stage == Stage::BUILD { progress(project)? } else { None };
+    Ok(Status::new(&state, position, project.attempts(), progress))
+}
+
+fn progress(project: &Project) -> Result<Option<Progress>> {
+    let paths = [Stage::PLAN.path(pipeline::PLAN), Stage::BUILD.path(pipeline::PROGRESS)];
+    let sources: Vec<_> = paths.iter().flat_map(|path| project.parts(path)).collect();
+    store::derived(&project.store().own.join("progress.json"), &sources, || {
+        let [plan, log] = [project.document(&paths[0])?, project.document(&paths[1])?]
+            .map(|found| found.map(|(_, document)| document));
+        Ok(Progress::of(&read_work(None, plan.as_ref(), log.as_ref()).1))
+    })
 }
 
 /// A stage's brief: by default, that of the stage being worked. A named stage needs no project.

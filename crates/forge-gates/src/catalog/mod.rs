@@ -1,11 +1,15 @@
 //! Finds mentions of a known set of IDs, in prose, source code and test names.
 
+mod starts;
+
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::Range;
 
-use regex::Regex;
-
+use self::starts::Starts;
 use crate::id::{self, Id};
+
+/// What stands before a requirement that has only a number.
+const NOUNS: [&str; 3] = ["Requirement", "requirement", "REQUIREMENT"];
 
 /// A set of IDs to look for. An ID is known by its position in the set.
 #[derive(Debug, Clone)]
@@ -14,8 +18,7 @@ pub struct Catalog {
     /// Each family, and whether its IDs are written with a separator.
     families: BTreeMap<String, bool>,
     parents: BTreeSet<Id>,
-    /// Where a mention may start.
-    starts: Option<Regex>,
+    starts: Starts,
 }
 
 /// An ID of one of the catalog's families, as it stands in a text.
@@ -34,29 +37,22 @@ impl Catalog {
         let mut parents = BTreeSet::new();
         let mut families: BTreeMap<_, _> =
             other_families.iter().map(|family| (family.to_string(), true)).collect();
-        let mut patterns = BTreeSet::new();
+        let mut literals = BTreeSet::new();
         for (position, id) in ids.into_iter().enumerate() {
             positions.entry(id.key().to_owned()).or_insert(position);
             parents.extend(id.parent());
             if id.family() == id.key() {
-                patterns.insert(regex::escape(id.as_str()));
+                literals.insert(
+                    id.as_str().split_inclusive(['-', '_']).next().unwrap_or_default().to_owned(),
+                );
             } else if id.family().is_empty() {
-                patterns.insert(r"(?i-u:requirements?:?\s*[0-9])".to_owned());
-            } else {
+                literals.extend(NOUNS.map(str::to_owned));
+            } else if !families.contains_key(id.family()) || other_families.contains(&id.family()) {
                 families.insert(id.family().to_owned(), id.as_str().contains(['-', '_']));
             }
         }
-        patterns.extend(families.keys().map(|family| {
-            let flags = if family.is_ascii() { "i-u" } else { "i" };
-            let words: Vec<_> = family.split('-').map(regex::escape).collect();
-            format!("(?{flags}:{}[-_]?[0-9])", words.join("[-_]?"))
-        }));
-        let starts = regex::RegexBuilder::new(&Vec::from_iter(patterns).join("|"))
-            .size_limit(usize::MAX)
-            .build()
-            .expect("escaped words make a valid pattern");
         Self {
-            starts: Some(starts).filter(|s| !s.as_str().is_empty()),
+            starts: Starts::new(families.keys().cloned(), literals),
             positions,
             families,
             parents,
@@ -70,41 +66,46 @@ impl Catalog {
 
     /// Whether a text may hold a mention, in any spelling that [`Catalog::named_by`] reads.
     pub fn may_occur_in(&self, text: &str) -> bool {
-        self.starts.as_ref().is_some_and(|starts| starts.is_match(text))
+        !self.starts.find(text).is_empty()
     }
 
     /// The mentions in a text, in order.
     pub fn mentions(&self, text: &str) -> Vec<Mention> {
+        self.search(text).unwrap_or_default()
+    }
+
+    /// The same, or `None` where [`Catalog::may_occur_in`] is false.
+    pub(crate) fn search(&self, text: &str) -> Option<Vec<Mention>> {
         let mut mentions: Vec<Mention> = Vec::new();
-        for start in self.starts.iter().flat_map(|starts| starts.find_iter(text)) {
-            let at = start.start();
+        for start in Some(self.starts.find(text)).filter(|starts| !starts.is_empty())? {
+            let at = start.start;
+            if mentions.last().is_some_and(|last| last.span.end > at) {
+                continue;
+            }
             let before = text[..at].strip_suffix('-').unwrap_or_default();
             let follows_mention = mentions.last().is_some_and(|last| last.span.end == before.len());
             let inside_longer_id = before.ends_with(char::is_uppercase) && !follows_mention;
             if !id::starts_word(text, at) || inside_longer_id {
                 continue;
             }
-            if start.as_str().get(..11).is_some_and(|word| word.eq_ignore_ascii_case("requirement"))
-            {
-                let before = mentions.len();
-                self.push_numbers(text, start.end() - 1, &mut mentions);
-                if mentions.len() > before {
-                    continue;
-                }
+            if NOUNS.contains(&&text[start.clone()]) {
+                let list = text[start.end..].trim_start_matches(['s', 'S', ':']).trim_start();
+                self.push_numbers(text, text.len() - list.len(), &mut mentions);
+            } else {
+                mentions.extend(self.mention_at(text, at));
             }
-            mentions.extend(self.mention_at(text, at));
         }
-        mentions
+        Some(mentions)
     }
 
     /// The positions of the IDs in a name such as `test_req_001_login` or `TestFR12Limits`.
     pub fn named_by(&self, name: &str) -> Vec<usize> {
         let mut found: Vec<_> = self.mentions(name).iter().filter_map(|m| m.position).collect();
-        for start in self.starts.iter().flat_map(|starts| starts.find_iter(name)) {
-            let (before, rest) = name.split_at(start.start());
+        for start in self.starts.find(name) {
+            let (before, rest) = name.split_at(start.start);
             let camel =
                 rest.starts_with(char::is_uppercase) && before.ends_with(char::is_lowercase);
-            if !(camel || id::starts_word(name, start.start())) {
+            if !(camel || id::starts_word(name, start.start)) {
                 continue;
             }
             // An identifier cannot hold a dot, so `fr_1_2` is FR-1.2 if that exists, else FR-1.
