@@ -3,6 +3,7 @@
 use camino::Utf8PathBuf;
 use serde::{Deserialize, Serialize};
 
+use crate::diagnostics::Diagnostics;
 use crate::report::{Outcome, TestResult};
 
 /// The answer of a check, a criterion or a gate. The greater of two is the worse.
@@ -21,6 +22,8 @@ pub enum Verdict {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum CheckKind {
+    /// Parses the changed files.
+    Syntax,
     /// Compiles or bundles.
     Build,
     /// Checks types.
@@ -29,6 +32,8 @@ pub enum CheckKind {
     Lint,
     /// Runs tests, and reports a result for each.
     Test,
+    /// Starts the product and tries it.
+    Smoke,
     /// Anything else, judged by its exit status.
     Other,
 }
@@ -48,6 +53,8 @@ pub struct CheckRun {
     pub tests: Vec<TestResult>,
     /// Why those results may be incomplete.
     pub problems: Vec<String>,
+    /// The errors and warnings that it printed.
+    pub diagnostics: Diagnostics,
     /// The end of what it printed.
     pub output: String,
     /// How long it took.
@@ -93,6 +100,7 @@ impl CheckRun {
             ending: Ending::NotRun,
             tests: Vec::new(),
             problems: Vec::new(),
+            diagnostics: Diagnostics::default(),
             output: String::new(),
             millis: 0,
         }

@@ -10,6 +10,8 @@
 
 pub mod catalog;
 pub mod check;
+pub mod compare;
+pub mod diagnostics;
 pub mod digest;
 pub mod drift;
 mod entry;
@@ -21,6 +23,7 @@ pub mod markdown;
 pub mod plan;
 pub mod prose;
 pub mod report;
+pub mod risk;
 pub mod source;
 pub mod spec;
 pub mod standing;

@@ -12,6 +12,7 @@ use super::truth::Body;
 use super::{Marker, go, javascript, python, rust};
 
 /// Where an assertion is.
+#[derive(Clone)]
 pub(super) struct Site {
     pub span: Tokens,
     /// The part that says what must hold, without the failure message.
@@ -22,6 +23,12 @@ impl Site {
     pub fn whole(span: Tokens) -> Self {
         Self { subject: span.clone(), span }
     }
+}
+
+/// An assertion and, if it is a call to a helper, those that the helper makes.
+pub(super) struct Reach {
+    pub site: Site,
+    pub inner: Vec<Site>,
 }
 
 /// The functions of one file that its tests may call.
@@ -36,6 +43,7 @@ pub(super) struct Helpers<'a> {
     /// One bit for each length and first letter in `by_name`, which spares most look-ups.
     initials: [u64; 32],
     verdicts: HashMap<&'a str, bool>,
+    insides: HashMap<&'a str, Vec<Site>>,
 }
 
 /// What one body holds, before calls to helpers are followed.
@@ -48,8 +56,8 @@ struct Findings<'a> {
 
 impl<'a> Helpers<'a> {
     pub fn new(code: &'a Code<'a>) -> Self {
-        let (handles, definitions, by_name, initials, verdicts) = Default::default();
-        Self { code, handles, definitions, by_name, initials, verdicts }
+        let (handles, definitions, by_name, initials, verdicts, insides) = Default::default();
+        Self { code, handles, definitions, by_name, initials, verdicts, insides }
     }
 
     pub fn define(&mut self, name: usize, body: Tokens) {
@@ -57,15 +65,43 @@ impl<'a> Helpers<'a> {
     }
 
     /// The assertions in a body, and the places where it skips itself.
-    pub fn read(&mut self, body: Tokens) -> (Vec<Site>, Vec<(usize, Marker)>) {
+    pub fn read(&mut self, body: Tokens) -> (Vec<Reach>, Vec<(usize, Marker)>) {
         for (name, body) in self.definitions.drain(..) {
             let (length, letter) = initial(name);
             self.initials[length] |= letter;
             self.by_name.entry(name).or_default().push(body);
         }
         let Findings { sites, skips } = self.scan(body);
-        let real = sites.into_iter().filter(|(_, helper)| helper.is_none_or(|it| self.asserts(it)));
-        (real.map(|(site, _)| site).collect(), skips)
+        let reach = |(site, helper): (Site, Option<&'a str>)| match helper {
+            None => Some(Reach { site, inner: Vec::new() }),
+            Some(helper) => {
+                self.asserts(helper).then(|| Reach { site, inner: self.inside(helper) })
+            }
+        };
+        (sites.into_iter().filter_map(reach).collect(), skips)
+    }
+
+    /// The first assertions that a helper makes, itself or through others.
+    fn inside(&mut self, helper: &'a str) -> Vec<Site> {
+        const MOST: usize = 32;
+        if !self.insides.contains_key(helper) {
+            let (mut reached, mut found, mut next) = (vec![helper], Vec::new(), 0);
+            while let Some(&name) = reached.get(next).filter(|_| next < MOST) {
+                next += 1;
+                let bodies = self.bodies(name).unwrap_or_default().iter();
+                for (site, callee) in bodies.flat_map(|body| self.scan(body.clone()).sites) {
+                    match callee {
+                        Some(callee) => {
+                            reached.extend((!reached.contains(&callee)).then_some(callee))
+                        }
+                        None => found.push(site),
+                    }
+                }
+            }
+            found.truncate(MOST);
+            self.insides.insert(helper, found);
+        }
+        self.insides[helper].clone()
     }
 
     fn bodies(&self, name: &str) -> Option<&[Tokens]> {

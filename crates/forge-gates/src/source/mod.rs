@@ -86,6 +86,10 @@ pub enum Assertions {
 pub struct Assertion {
     /// Its bytes in the file.
     pub span: Range<usize>,
+    /// The bytes that say what must hold, without the failure message.
+    pub claim: Range<usize>,
+    /// If it is a call to a helper in the same file, the assertions that the helper makes.
+    pub inner: Vec<Assertion>,
     /// The digest of its code without comments, layout and failure message.
     pub digest: Digest,
     /// The same with literal values blanked, so that a changed expectation keeps its shape.

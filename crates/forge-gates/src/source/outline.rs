@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use super::assertions::{Helpers, Site};
+use super::assertions::{Helpers, Reach, Site};
 use super::code::{Code, Tokens};
 use super::fingerprint::Fingerprinter;
 use super::language::Language;
@@ -199,26 +199,40 @@ impl<'a> Outline<'a> {
             let skips_itself =
                 skips.iter().any(|&(at, _)| code.link(at).wrapping_add(1) == body.start);
             if skips_itself || *marker == Some(Marker::Skip) {
-                sites.retain(|site| !body.contains(&site.span.start));
+                sites.retain(|it| !body.contains(&it.site.span.start));
             }
         }
         match &item.oracle {
             Oracle::Nothing => sites.clear(),
-            Oracle::Also(tokens) if !sites.iter().any(|site| tokens.contains(&site.span.start)) => {
-                sites.push(Site::whole(tokens.clone()));
-                sites.sort_by_key(|site| site.span.start);
+            Oracle::Also(tokens)
+                if !sites.iter().any(|it| tokens.contains(&it.site.span.start)) =>
+            {
+                sites.push(Reach { site: Site::whole(tokens.clone()), inner: Vec::new() });
+                sites.sort_by_key(|it| it.site.span.start);
             }
             _ => {}
         }
-        let digested = sites.into_iter().map(|Site { span, subject }| Assertion {
+        let mut digest = |Site { span, subject }| Assertion {
             span: code.bytes(&span),
+            claim: code.bytes(&subject),
             digest: fingerprinter.digest(subject.clone()),
             shape: fingerprinter.shape(subject),
+            inner: Vec::new(),
+        };
+        let digested = sites.into_iter().map(|Reach { site, inner }| Assertion {
+            inner: inner.into_iter().map(&mut digest).collect(),
+            ..digest(site)
         });
         let mut assertions: Vec<_> = digested.collect();
         if let Oracle::Output(span) = item.oracle.clone() {
             let digest = Digest::of_prose(&code.source[span.clone()]);
-            assertions.push(Assertion { span, digest, shape: Digest::of("Output:") });
+            assertions.push(Assertion {
+                claim: span.clone(),
+                span,
+                digest,
+                shape: Digest::of("Output:"),
+                inner: Vec::new(),
+            });
         }
         (Assertions::Read(assertions), skips)
     }
