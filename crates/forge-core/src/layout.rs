@@ -100,9 +100,14 @@ const DATA: [&str; 10] =
 
 /// Wireframes, schemas and contracts are designs while they lie among the documents.
 fn is_design(path: &Utf8Path) -> bool {
-    let formats = ["avsc", "css", "graphql", "html", "proto", "sql", "xml"];
-    path.extension()
-        .is_none_or(|extension| DATA.contains(&extension) || formats.contains(&extension))
+    let formats = [
+        "avsc", "css", "dbml", "graphql", "html", "prisma", "proto", "pyi", "sql", "thrift", "xml",
+        "xsd",
+    ];
+    path.as_str().ends_with(".d.ts")
+        || path
+            .extension()
+            .is_none_or(|extension| DATA.contains(&extension) || formats.contains(&extension))
 }
 
 /// Notes, logs, data and dotfiles, unless a build would read them.
@@ -180,7 +185,7 @@ mod tests {
         );
         check(
             Zone::Open,
-            "README.md LICENSE src/notes.md spikes/try.py .gitignore out.log docs/api.yaml target/x.o a/__pycache__/a.pyc pipeline/02-product-ux/wireframes/a.html",
+            "README.md LICENSE src/notes.md spikes/try.py .gitignore out.log docs/api.yaml target/x.o a/__pycache__/a.pyc pipeline/04-spec/types.d.ts pipeline/02-product-ux/wireframes/a.html",
         );
         check(
             Zone::Code,

@@ -19,7 +19,14 @@ pub fn read<T: DeserializeOwned>(text: &str) -> Result<T, FormatError> {
         )));
     }
     stored::refuse_conflict(text)?;
-    let yaml = serde_yaml::Deserializer::from_str(text.trim_start_matches('\u{feff}'));
+    // Text pasted from a page has no-break spaces.
+    let text = text.trim_start_matches('\u{feff}').replace('\u{a0}', " ");
+    if text.trim_start().starts_with("```") {
+        return Err(FormatError::Invalid(
+            "it starts with a Markdown fence; remove the lines of backticks".into(),
+        ));
+    }
+    let yaml = serde_yaml::Deserializer::from_str(&text);
     serde_yaml::with::singleton_map_recursive::deserialize(yaml).map_err(|error| {
         let mut message = error.to_string();
         if message.contains("cannot start any token")

@@ -235,7 +235,16 @@ fn stated(
         return Vec::new();
     };
     // The field ends where the next one, such as "Blocks:", begins.
-    let list = value.split([':', '：']).next().unwrap_or_default();
+    let outside: String = value
+        .split('(')
+        .enumerate()
+        .map(
+            |(at, part)| {
+                if at == 0 { part } else { part.split_once(')').map_or("", |(_, rest)| rest) }
+            },
+        )
+        .collect();
+    let list = outside.split([':', '：']).next().unwrap_or_default();
     let list = list.split(". ").next().unwrap_or_default();
     let location = document.locate(blocks.start, 0);
     let on = ids_in(list, catalog).into_iter();

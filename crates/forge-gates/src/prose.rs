@@ -109,12 +109,58 @@ pub(crate) fn field<'a>(text: &'a str, labels: &[&str]) -> Option<&'a str> {
     })
 }
 
-/// Whether a text declares that there is nothing to say.
+/// Whether a text declares that there is nothing to say. "No export works" does not.
 pub(crate) fn reports_nothing(text: &str) -> bool {
-    let text = Folded::new(text);
-    let negative = ["no", "there are no", "there were no", "there is no", "there was no"];
-    text.opens_with(&["nothing", "none", "n a", "not applicable"])
-        || (text.opens_with(&negative) && text.as_str().contains(' '))
+    const TOPICS: [&str; 22] = [
+        "feedback", "incident", "fix", "hotfix", "issue", "finding", "bug", "defect", "item",
+        "risk", "alert", "data", "state", "deploy", "action", "backlog", "change", "report",
+        "users", "work", "ui", "p0",
+    ];
+    let folded = Folded::new(text);
+    let words: Vec<_> = folded.as_str().split(' ').collect();
+    let denies_topic = words
+        .iter()
+        .enumerate()
+        .filter(|(_, word)| matches!(**word, "no" | "zero"))
+        .any(|(at, _)| {
+            let noun = words[at + 1..].iter().find(|word| {
+                !matches!(
+                    **word,
+                    "open" | "known" | "new" | "user" | "persistent" | "further" | "outstanding"
+                )
+            });
+            noun.is_some_and(|noun| TOPICS.iter().any(|topic| noun.starts_with(topic)))
+        });
+    denies_topic
+        || folded.opens_with(&["none", "n a", "not applicable"])
+        || folded.is(&["nothing"])
+        || folded.has(&[
+            "nothing to",
+            "nothing was",
+            "nothing has",
+            "nothing is stored",
+            "nothing is left",
+            "nothing went",
+            "not deployed",
+        ])
+}
+
+/// Whether a text admits that the work it stands for has not been done.
+pub(crate) fn is_admission(text: &str) -> bool {
+    let folded = Folded::new(text);
+    let skipped =
+        folded.opens_with(&["no"]) && folded.has(&["was performed", "was done", "was carried out"]);
+    skipped
+        || folded.has(&[
+            "to be defined",
+            "to be written",
+            "to be determined",
+            "will be written",
+            "fill in this",
+            "fill this in",
+            "did not measure",
+            "didn t measure",
+        ])
 }
 
 /// The first line of a text, cut to a length that suits a message.

@@ -16,19 +16,29 @@ pub enum Standing {
     Dropped,
 }
 
-const DONE: [&str; 9] = [
+const DONE: [&str; 10] = [
     "done",
     "complete",
     "completed",
     "finished",
+    "implemented",
     "fixed",
     "resolved",
     "closed",
     "shipped",
     "merged",
 ];
-const DROPPED: [&str; 7] =
-    ["dropped", "cancelled", "canceled", "won t", "wontfix", "duplicate", "obsolete"];
+const DROPPED: [&str; 9] = [
+    "dropped",
+    "cancelled",
+    "canceled",
+    "won t",
+    "wontfix",
+    "duplicate",
+    "obsolete",
+    "not a bug",
+    "invalid",
+];
 const OPEN: [&str; 16] = [
     "open",
     "todo",
@@ -52,11 +62,14 @@ impl Standing {
     /// Reads a status such as `done`, `not done` or `✅ merged in 4f2a`.
     pub(crate) fn of_phrase(text: &str) -> Option<Self> {
         let words = Folded::new(text);
-        if words.opens_with(&OPEN) {
-            Some(Self::Open)
-        } else if words.opens_with(&DROPPED) {
+        let unqualified = Folded::new(
+            words.as_str().trim_start_matches("verified ").trim_start_matches("confirmed "),
+        );
+        if words.opens_with(&DROPPED) {
             Some(Self::Dropped)
-        } else if words.opens_with(&DONE) && !words.opens_with(&["done when"]) {
+        } else if words.opens_with(&OPEN) || words.has(&["next cycle", "next release"]) {
+            Some(Self::Open)
+        } else if unqualified.opens_with(&DONE) && !words.opens_with(&["done when"]) {
             Some(Self::Done)
         } else {
             Self::of_symbol(text)
@@ -75,7 +88,18 @@ impl Standing {
     pub(crate) fn of_entry(document: &Document, blocks: Range<usize>) -> Option<Self> {
         let first = &document.blocks[blocks.start];
         if let Some(mark) = first.checkbox() {
-            return Some(if "xX✓✔".contains(mark) { Self::Done } else { Self::Open });
+            let denied = first
+                .text
+                .split([':', ',', ';', '.', '(', ')', '—'])
+                .any(|part| Folded::new(part).is(&["not done", "skipped"]));
+            return Some(if "xX✓✔".contains(mark) && !denied {
+                Self::Done
+            } else {
+                Self::Open
+            });
+        }
+        if first.struck {
+            return Some(Self::Done);
         }
         if let Some(status) = status(document, blocks.clone()) {
             let ticked = matches!(status.trim(), "x" | "X" | "[x]" | "[X]" | "yes" | "Yes");
@@ -98,6 +122,7 @@ impl Standing {
                     "done in",
                     "fixed in",
                     "fixed by",
+                    "fixed with",
                     "resolved in",
                     "resolved by",
                 ])
@@ -111,7 +136,8 @@ impl Standing {
         };
         let section = || {
             let heading = Folded::new(&document.blocks[first.section?].text);
-            (heading.is(&DONE) || heading.is(&OPEN)).then(|| Self::of_phrase(heading.as_str()))?
+            (heading.is(&DONE) || heading.is(&OPEN) || heading.is(&["not fixed", "not done"]))
+                .then(|| Self::of_phrase(heading.as_str()))?
         };
         marks
             .find_map(Self::of_phrase)
@@ -133,11 +159,17 @@ pub(crate) fn status(document: &Document, blocks: Range<usize>) -> Option<String
 
 /// Where the value of a `Status:` field lies in a text.
 pub(crate) fn status_field(text: &str) -> Option<Range<usize>> {
-    let value = prose::field(text, &["status"]).filter(|_| text.contains([':', '：']))?;
-    let start = text.len() - value.len();
-    let before = text[..start].trim_end().strip_suffix([':', '：'])?.trim_end();
-    let before = before.get(..before.len().checked_sub("status".len())?)?.trim_end_matches(' ');
-    // "returns the status: 404" is a sentence, not a field.
-    (!before.ends_with(char::is_alphabetic))
-        .then(|| start..start + value.find('\n').unwrap_or(value.len()))
+    let mut rest = text;
+    let values =
+        std::iter::from_fn(|| prose::field(rest, &["status"]).inspect(|value| rest = value));
+    let field = |value: &str| {
+        let start = text.len() - value.len();
+        let before = text[..start].trim_end().strip_suffix([':', '：'])?.trim_end();
+        let before = before.get(..before.len().checked_sub("status".len())?)?.trim_end_matches(' ');
+        // "returns the status: 404" is a sentence, not a field.
+        let is_sentence = before.ends_with(char::is_alphabetic)
+            || value.starts_with(|c: char| c.is_ascii_digit());
+        (!is_sentence).then(|| start..start + value.find('\n').unwrap_or(value.len()))
+    };
+    values.into_iter().find_map(field)
 }

@@ -67,6 +67,7 @@ fn review<'a>(review: &'a Review, shown: &mut Vec<&'a Judged>) -> String {
         Verdict::Unknown => "UNKNOWN",
         Verdict::Pass if review.leans_on_override() => "overridden, and still failing",
         Verdict::Pass if !review.inherited.is_empty() => "no worse than the base",
+        Verdict::Pass if review.receipt.is_none() => "holds, and has yet to pass",
         Verdict::Pass => "passed",
     };
     let mut text = format!("Stage {:<2}  {:<15} {result}\n", review.stage, review.stage.title());

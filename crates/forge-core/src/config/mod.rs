@@ -240,7 +240,7 @@ mod tests {
 
     #[test]
     fn checks_are_strings_or_maps_and_run_by_kind() {
-        insta::assert_snapshot!(check("\u{feff}checks:\r\n  unit: {run: make test, timeout: 90}\r\n  audit: true\r\n  lint: {run: ruff check, timeout: 2m}\r\n"), @"
+        insta::assert_snapshot!(check("\u{feff}checks:\r\n  unit: {run: make test, timeout: 90}\r\n  audit:\u{a0}true\r\n  lint: {run: ruff check, timeout: 2m}\r\n"), @"
         lint Lint `ruff check` 120s
         unit Test `make test` 90s
         audit Other `true` 600s
@@ -264,6 +264,7 @@ mod tests {
             "checks:\n\ttest: a",
             "checks:\n  test: {run: a, timeout: soon}",
             "checks: [",
+            "```yaml\nchecks: {}\n```",
             "version: 2",
             "criteria: [{id: A, stage: 13, run: a}]",
             "criteria: [{id: G1-001, stage: 1, run: a}]",
@@ -276,6 +277,7 @@ mod tests {
         found character that cannot start any token at line 2 column 1, while scanning for the next token; YAML is indented with spaces, not tabs
         checks.test: `soon` is not a length of time, such as `90s` or `10m` at line 2 column 9
         checks: invalid type: sequence, expected a map of names at line 1 column 9
+        it starts with a Markdown fence; remove the lines of backticks
         its format is version 2, and this Forge reads version 1
         criteria[0].stage: `13` is not a stage; give a number from 1 to 12, or a name such as `srs` or `build` at line 1 column 27
         criteria: the ID `G1-001` is taken

@@ -16,7 +16,7 @@ use forge_gates::drift::{History, Witnesses};
 use jiff::Timestamp;
 
 pub use self::receipt::{Outcome, Receipt, ReceiptHead};
-pub use self::review::{Audit, Gate, Overrides, Review};
+pub use self::review::{Audit, Extent, Gate, Overrides, Review};
 pub use self::stage::{ArtifactKind, Stage, UnknownStage};
 pub use self::state::State;
 pub use self::transition::{Change, Force, Refusal};

@@ -103,7 +103,7 @@ impl Receipt {
         let covers = |subjects: &BTreeSet<String>| {
             finding.subject.as_ref().is_some_and(|subject| subjects.contains(subject))
         };
-        self.outcome == Outcome::Overridden
+        self.outcome != Outcome::Passed
             && self
                 .excused
                 .get(criterion)

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use camino::Utf8PathBuf;
 use forge_gates::check::Verdict;
 use forge_gates::digest::Digest;
-use forge_gates::gate::{Finding, Judged, Judgement, Severity};
+use forge_gates::gate::{Criterion, Finding, Judged, Judgement, Rule, Severity};
+use forge_gates::id::Id;
 use forge_gates::location::Location;
 
 use super::{Outcome, Pipeline, Receipt, Stage};
@@ -44,6 +45,15 @@ pub struct Review {
 pub struct Audit {
     /// In order.
     pub reviews: Vec<Review>,
+}
+
+/// How much of a gate an audit judges.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Extent {
+    /// Every criterion.
+    Whole,
+    /// Those that [`Pipeline::lasts`] picks.
+    Lasting,
 }
 
 /// Whether an override whose gate still fails counts against an audit.
@@ -108,17 +118,53 @@ impl Pipeline {
         }
     }
 
-    /// The stages that an audit judges: those with a receipt, and those that the state claims.
-    pub fn audited(&self) -> Vec<Stage> {
-        Stage::all()
-            .filter(|&stage| stage < self.state.stage || self.standing(stage).is_some())
-            .collect()
+    /// What an audit judges. A gate is judged whole if it has a receipt, or the state or a later
+    /// receipt implies one. Going back or starting a cycle does not release the project from the
+    /// requirements that were approved, or from the proofs that were made.
+    pub fn audited(&self) -> Vec<(Stage, Extent)> {
+        let furthest = Stage::all().rfind(|&stage| self.standing(stage).is_some());
+        let extent = |stage| match stage {
+            _ if stage < self.state.stage || Some(stage) <= furthest => Some(Extent::Whole),
+            Stage::FIRST | Stage::BUILD if self.receipts.contains_key(&stage) => {
+                Some(Extent::Lasting)
+            }
+            _ => None,
+        };
+        Stage::all().filter_map(|stage| Some((stage, extent(stage)?))).collect()
+    }
+
+    /// Whether a criterion goes on holding once its stage must be passed again. A reworded
+    /// requirement's tests cannot change while code is shut.
+    pub fn lasts(&self, criterion: &Criterion) -> bool {
+        matches!(criterion.rule, Rule::Kept | Rule::Checks | Rule::Proven)
+            || (criterion.rule == Rule::Unchanged && self.position().is_code_open())
     }
 
     /// Reviews gates as an audit does: a stage that the state has left needs a receipt too.
     pub fn audit(&self, gates: &[Gate]) -> Audit {
         let review = |gate: &Gate| {
             let mut review = self.review(gate);
+            if let Some(lapsed) = self
+                .receipts
+                .get(&gate.stage)
+                .filter(|_| self.audited().contains(&(gate.stage, Extent::Lasting)))
+            {
+                // What has never been proven is work still to do.
+                let proving =
+                    gate.stage.criteria().iter().find(|criterion| criterion.rule == Rule::Proven);
+                let was_proven = |finding: &Finding| {
+                    finding
+                        .subject
+                        .as_ref()
+                        .is_some_and(|id| lapsed.requirements.contains_key(&Id::new(id)))
+                };
+                let is_new = |id: &str, finding: &Finding| {
+                    proving.is_some_and(|criterion| criterion.id == id) && !was_proven(finding)
+                };
+                split_off(&mut review.failures, &mut Vec::new(), |id, finding| {
+                    is_new(id, finding) || lapsed.excuses(id, finding)
+                });
+            }
             if review.receipt.is_none() && gate.stage < self.state.stage {
                 let message = format!(
                     "{} says stage {}, and stage {} has no receipt",

@@ -62,7 +62,7 @@ fn a_stage_with_no_receipt_is_not_passed_whatever_the_state_says() {
         pipeline.position(),
         Position { cycle: 1, stage: stage(3), released: false, claimed: stage(8) }
     );
-    let gates: Vec<_> = pipeline.audited().into_iter().map(|stage| gate(stage, &[])).collect();
+    let gates: Vec<_> = pipeline.audited().into_iter().map(|(stage, _)| gate(stage, &[])).collect();
     assert!(!pipeline.audit(&gates).passes(Overrides::Allowed));
     assert_eq!(step(&pipeline, None, |_| false).unwrap().position().stage, stage(8));
 }

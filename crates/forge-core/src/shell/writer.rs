@@ -58,6 +58,17 @@ pub fn lookup(program: &str) -> Option<Writer> {
         "node" | "nodejs" | "bun" | "tsx" => {
             ("+ -e --eval -r --require --import --input-type", interpreter::node)
         }
+        "sd" => ("-f --flags -n --max-replacements", |shell, call| {
+            if !call.has("-p --preview") {
+                shell.write_files(call.operands_from(2), Content);
+            }
+        }),
+        "yq" => ("-o --output-format -p --input-format -I --indent", |shell, call| {
+            if call.has("-i --inplace --in-place") {
+                let subcommand = usize::from(matches!(call.operand(0), Some("e" | "eval")));
+                shell.write_files(call.operands_from(subcommand + 1), Content);
+            }
+        }),
         "ed" => ("-p", interpreter::editor),
         "ex" | "vi" | "vim" | "nvim" => ("-c --cmd -u -U -i -S -T", interpreter::editor),
         "patch" => {
@@ -92,6 +103,11 @@ pub fn lookup(program: &str) -> Option<Writer> {
                 }
             })
         }
+        "uv" | "poetry" => ("--name -p --python --description --vcs", |shell, call| {
+            if matches!(call.operand(0), Some("init" | "new")) {
+                scaffold(shell, call, 1);
+            }
+        }),
         "go" => ("", |shell, call| {
             if (call.operand(0), call.operand(1)) == (Some("mod"), Some("init")) {
                 shell.write(".", Unpack);

@@ -11,7 +11,7 @@ criteria:
         sections:
           - { name: Problem, or: [overview, goal*, background, summary, purpose, vision] }
           - { name: Users, or: [user, persona*, audience, customers, who] }
-          - { name: Features, or: [feature, feat, capabilities, stories] }
+          - { name: Features, or: [feature, feat, capabilities, stories, requirements] }
           - { name: Out of scope, or: [non goals, not in scope, scope], may_be_empty: true }
   - id: G2-002
     description: prd.md says how every requirement is met

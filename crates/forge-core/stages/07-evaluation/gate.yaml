@@ -24,6 +24,5 @@ criteria:
     description: No undefined requirement is cited
     rule: { defined: { files: &all [eval-report.md, test-results.md] } }
   - id: G7-006
-    description: No cited requirement was reworded since
-    severity: warning
+    description: No requirement was reworded after it was evaluated
     rule: { current: { files: *all } }

@@ -9,7 +9,7 @@ criteria:
         file: deploy-plan.md
         sections:
           - { name: Target, or: [targets, environment*, prerequisites, infrastructure] }
-          - { name: Steps, or: [procedure, runbook, rollout] }
+          - { name: Steps, or: [procedure, runbook, rollout, deploy*, install*] }
           - { name: Verification, or: [verify*, smoke, validation, health*] }
           - { name: Rollback, or: [roll back, rolling back, revert*] }
   - id: G8-002

@@ -24,11 +24,11 @@ criteria:
         file: retrospective.md
         sections:
           - { name: What went well, or: [went well, worked, keep] }
-          - { name: What did not go well, or: [didn t, did not, went wrong, badly, improve*], may_be_empty: true }
-          - { name: Actions, or: [action*, differently, next*, lessons], may_be_empty: true }
+          - { name: What did not go well, or: [didn t, did not, went wrong, badly, improve*, better, challenges], may_be_empty: true }
+          - { name: Actions, or: [action*, differently, next*, lessons, change*], may_be_empty: true }
   - id: G12-005
     description: No P0 or P1 is open
-    rule: { nothing-urgent: { files: [eval-report.md, incident-log.md, triage.md, hotfixes.md] } }
+    rule: { nothing-urgent: { files: [eval-report.md, incident-log.md, triage.md, hotfixes.md, backlog-updates.md, release-notes.md] } }
   - id: G12-006
     description: The project's checks pass when Forge runs them
     rule: checks

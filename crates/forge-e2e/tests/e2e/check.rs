@@ -108,3 +108,25 @@ fn a_branch_cannot_lean_on_a_test_that_changed_before_it() {
         .exits(1)
         .says("REQ-002 changed after it was proven");
 }
+
+#[test]
+fn going_back_does_not_turn_a_failing_check_green() {
+    let project = Sandbox::example();
+    project.edit("src/lib.rs", BREAK.0, BREAK.1).forge(&["reopen", "1"]).exits(0);
+    project.forge(&["check"]).exits(1).says("REQ-002 (Rank by frequency) is failing");
+    project.edit("src/lib.rs", BREAK.1, BREAK.0).edit(
+        "pipeline/01-srs/srs.md",
+        "common words (deferred)",
+        "common words",
+    );
+    project.forge(&["check"]).exits(0);
+    project.edit("pipeline/01-srs/srs.md", "Limit the list", "Limit the list (deferred)");
+    project.forge(&["check"]).exits(1).says("REQ-003 was approved");
+}
+
+#[test]
+fn a_gate_that_repair_went_back_to_still_fails_the_check() {
+    let project = Sandbox::example();
+    project.sh("rm pipeline/04*/gate.json pipeline/04*/test-strategy.md && forge repair");
+    project.forge(&["check"]).exits(1).says("G4-004");
+}

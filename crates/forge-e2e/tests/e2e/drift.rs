@@ -120,3 +120,15 @@ fn a_proof_counts_before_its_gate_has_passed() {
         .exits(1)
         .says("REQ-003 changed after it was proven");
 }
+
+#[test]
+fn a_quality_cannot_be_loosened_after_it_was_measured() {
+    let project = Sandbox::example();
+    project
+        .edit(SRS, "under one second", "under one hour")
+        .forge(&["check"])
+        .exits(1)
+        .says("NFR-001 was reworded");
+    project.forge(&["accept", "NFR-001", "--reason", "nobody is waiting"]).exits(0);
+    project.forge(&["check"]).exits(0);
+}

@@ -67,7 +67,7 @@ fn an_empty_folder_becomes_a_release_and_then_a_second_cycle() {
         project.converse("Go on.", vec![bash("echo '// shut' >> src/lib.rs")]).results()[0]
             .is_error
     );
-    project.forge(&["check"]).exits(0).says("No stage has passed yet").says("REQ-004");
+    project.forge(&["check"]).exits(0).says("holds, and has yet to pass").says("REQ-004");
     (1..=6).for_each(|_| _ = project.forge(&["advance"]).exits(0));
     project
         .forge(&["advance"])

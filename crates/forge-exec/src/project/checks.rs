@@ -7,6 +7,7 @@ use forge_core::config::Check;
 use forge_core::config::detect::Package;
 use forge_core::layout::{self, Zone};
 use forge_gates::check::{CheckKind, CheckRun, Ending, Verdict};
+use forge_gates::diagnostics::Diagnostics;
 use forge_gates::digest::Digest;
 use forge_gates::report::{self, OutputReader, Report};
 
@@ -160,19 +161,18 @@ impl Project {
                 .collect()
         };
         let stale = own_reports();
-        let finished = match check.kind {
-            CheckKind::Test => {
-                process::run(command, check.timeout, OutputReader::default(), OutputReader::line)?
-            }
-            _ => process::run(command, check.timeout, OutputReader::default(), |_, _| {})?,
+        let read: fn(&mut (OutputReader, Diagnostics), &str) = match check.kind {
+            CheckKind::Test => |(tests, _), line| tests.line(line),
+            _ => |(_, diagnostics), line| diagnostics.line(line),
         };
+        let finished = process::run(command, check.timeout, Default::default(), read)?;
+        let (printed, diagnostics) = finished.reader;
         let written = own_reports()
             .into_iter()
             .filter(|(file, marks)| stale.get(file) != Some(marks))
             .map(|(file, _)| file);
         let written: Vec<_> = written.chain(files::under(&reports)).collect();
-        let printed = finished.reader.finish();
-        let mut report = if check.report.is_some() { Report::default() } else { printed };
+        let mut report = if check.report.is_some() { Report::default() } else { printed.finish() };
         for file in &written {
             match report::read_file(&files::read(file)?.unwrap_or_default()) {
                 Ok(found) => report.merge(found),
@@ -194,6 +194,7 @@ impl Project {
             tests: report.tests,
             problems: report.problems,
             output: finished.tail,
+            diagnostics,
             millis: finished.elapsed.as_millis() as u64,
             ..CheckRun::not_run(&check.name, check.kind, &check.run)
         })

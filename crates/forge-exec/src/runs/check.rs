@@ -1,6 +1,6 @@
 //! `check`: judges every passed gate again from the files.
 
-use forge_core::pipeline::{Audit, Overrides, Position, Stage};
+use forge_core::pipeline::{Audit, Extent, Overrides, Position, Stage};
 use forge_gates::check::CheckRun;
 use forge_gates::gate::Rule;
 use forge_gates::trace::Trace;
@@ -62,7 +62,11 @@ pub fn check(project: &Project, base: Option<&str>, overrides: Overrides) -> Res
 }
 
 pub(super) fn audit(court: &mut Court<'_>) -> Result<Audit> {
-    let mut gates = court.judge(court.pipeline.audited())?;
+    let pipeline = court.pipeline.clone();
+    let judge = |(stage, extent)| {
+        court.judge_by(stage, |criterion| extent == Extent::Whole || pipeline.lasts(criterion))
+    };
+    let mut gates = pipeline.audited().into_iter().map(judge).collect::<Result<Vec<_>>>()?;
     // A proof that has gone stale counts from when code is open, before its gate has passed.
     let stale = court
         .spec

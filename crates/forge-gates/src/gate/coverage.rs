@@ -56,12 +56,16 @@ fn passages(document: &Document, spec: &Spec) -> BTreeMap<usize, Vec<Passage>> {
         // A row that maps a requirement to a feature or component says enough in few words.
         let maps = matches!(block.kind, Kind::Row(_))
             && !is_pasted(count)
+            && !Folded::new(&block.text).has(&["tbd", "todo"])
             && (words > 0 || id::tokens(&block.text).count() > lists.iter().flatten().count());
         let section = block
             .section
             .filter(|&heading| !document.is_title(heading))
             .map(|heading| document.extent(heading));
         let listed = sections[&block.section].len();
+        let disowned = document.headings_above(at).any(|heading| {
+            Folded::new(&document.blocks[heading].text).has(&["out of scope", "non goals"])
+        });
         let section = section.filter(|section| {
             !is_pasted(listed)
                 && prose::weight(
@@ -79,7 +83,9 @@ fn passages(document: &Document, spec: &Spec) -> BTreeMap<usize, Vec<Passage>> {
                 let by_itself = !repeats_title && (maps || words >= PASSAGE_WORDS * count);
                 passages.entry(position).or_default().push(Passage {
                     location: document.locate(at, 0),
-                    answers: !is_pasted(list.len()) && (by_itself || section.is_some()),
+                    answers: !disowned
+                        && !is_pasted(list.len())
+                        && (by_itself || section.is_some()),
                     blocks: section.clone().filter(|_| !by_itself).unwrap_or(own.clone()),
                 });
             }
@@ -208,6 +214,30 @@ pub(super) fn evaluated(subject: Subject<'_>, file: &str) -> Findings {
     let found = passages(document, subject.spec);
     // A result opens a cell, a line or a clause, or ends one; "0 failed" inside the evidence is none.
     let result = |passage: &Passage| {
+        const LABELS: [&str; 4] = ["result", "verdict", "status", "outcome"];
+        let field = || {
+            document
+                .texts(passage.blocks.clone())
+                .filter_map(|text| prose::field(text, &LABELS))
+                .last()
+        };
+        let stated = document.cell(passage.blocks.start, &LABELS).or_else(field);
+        // "Result: 40 ms" is a figure, and leaves the verdict to the rest.
+        if let Some(stated) = stated.filter(|stated| {
+            !stated.starts_with(|c: char| c.is_ascii_digit()) && !stated.is_empty()
+        }) {
+            let words =
+                Folded::new(stated.split([',', ';', '(', '—', '\n']).next().unwrap_or(stated));
+            let denied = words.has(&["not", "partially", "partly", "almost"])
+                || words.opens_with(&UNMET)
+                || stated.contains('❌');
+            return Some(
+                !denied
+                    && (words.has(&MET)
+                        || words.opens_with(&["yes", "ok"])
+                        || stated.contains('✅')),
+            );
+        }
         let text = document.texts(passage.blocks.clone()).collect::<Vec<_>>().join("\t");
         let text = id::without_ids(&text).replace('✅', "\tmet\t").replace('❌', "\tunmet\t");
         let clauses: Vec<_> =
@@ -237,9 +267,11 @@ pub(super) fn evaluated(subject: Subject<'_>, file: &str) -> Findings {
     {
         let id = &requirement.id;
         let own = found.get(&position).map_or(&[][..], Vec::as_slice);
-        let title = prose::weight([requirement.title.as_str()]).min(3);
         let shows = |passage: &&Passage| {
-            passage.answers && prose::weight(document.texts(passage.blocks.clone())) >= title + 4
+            let text = document.texts(passage.blocks.clone()).collect::<Vec<_>>().join(" ");
+            passage.answers
+                && prose::outcome_weight(&text.replacen(&requirement.title, "", 1)) >= 4
+                && !prose::is_admission(&text)
         };
         let finding = if let Some(unmet) = own.iter().find(|passage| result(passage) == Some(false))
         {

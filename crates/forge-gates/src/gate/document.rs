@@ -10,9 +10,9 @@ use crate::markdown::{Document, Kind};
 use crate::prose::{self, Folded};
 
 /// The distinct words that make a section, a log and a whole document more than a stub.
-const SECTION_WORDS: usize = 8;
+const SECTION_WORDS: usize = 4;
 const LOG_WORDS: usize = 8;
-const DOCUMENT_WORDS: usize = 25;
+const DOCUMENT_WORDS: usize = 12;
 
 pub(super) fn written(subject: Subject<'_>, file: &str, sections: &[Section]) -> Findings {
     let document = subject.document(file)?;
@@ -21,22 +21,31 @@ pub(super) fn written(subject: Subject<'_>, file: &str, sections: &[Section]) ->
         return Ok(findings);
     }
     let top = || Location::top(document.file());
-    if sections.is_empty() && weight(document, 0..document.blocks.len()) < DOCUMENT_WORDS {
-        findings.push(Finding::at(
-            top(),
-            "the file is a stub",
-            "write it out, as the stage's brief describes",
-        ));
+    let all = 0..document.blocks.len();
+    let lines = content(document, all.clone()).flat_map(str::lines).count();
+    if sections.is_empty()
+        && weight(document, all) < if lines > 1 { DOCUMENT_WORDS } else { 2 * DOCUMENT_WORDS }
+    {
+        let fix = format!(
+            "write it out as the stage's brief describes: several lines, with at least {DOCUMENT_WORDS} different words"
+        );
+        findings.push(Finding::at(top(), "the file is a stub", fix));
     }
+    let mut served: BTreeMap<usize, usize> = BTreeMap::new();
     let mut bodies = BTreeMap::new();
     for section in sections {
         let name = &section.name;
         let candidates = find(document, section);
-        let is_full = |blocks: &&Range<usize>| weight(document, (*blocks).clone()) >= SECTION_WORDS;
+        // A heading that names several sections must hold enough for each.
+        let is_full = |blocks: &&Range<usize>| {
+            weight(document, (*blocks).clone())
+                >= SECTION_WORDS * (1 + served.get(&blocks.start).unwrap_or(&0))
+        };
         let is_nothing = |blocks: &&Range<usize>| {
             section.may_be_empty && says_anything(document, (*blocks).clone())
         };
         let finding = if let Some(blocks) = candidates.iter().find(is_full) {
+            *served.entry(blocks.start).or_default() += 1;
             let body = Digest::of_prose(&content(document, blocks.clone()).collect::<String>());
             let (other, at) = bodies.entry(body).or_insert((name, blocks.start));
             (*at != blocks.start).then(|| {
@@ -51,7 +60,7 @@ pub(super) fn written(subject: Subject<'_>, file: &str, sections: &[Section]) ->
             Some(Finding::at(
                 document.locate(blocks.start, 0),
                 message,
-                format!("write at least a full sentence there{or}"),
+                format!("write at least {SECTION_WORDS} different words of substance there{or}"),
             ))
         } else {
             Some(Finding::at(
@@ -80,7 +89,7 @@ pub(super) fn log(subject: Subject<'_>, file: &str) -> Findings {
         && weight(document, all) < LOG_WORDS
         && !has_entry()
     {
-        let fix = "record what happened, or write \"Nothing to report\" if that is true";
+        let fix = "write a few sentences or entries, or \"Nothing to report\" if that is true";
         findings.push(Finding::at(Location::top(document.file()), "the file is a stub", fix));
     }
     if !is_nothing(document) {
@@ -114,9 +123,10 @@ pub(super) fn contains(subject: Subject<'_>, file: &str, pattern: &str) -> Findi
     })
 }
 
-/// Whether a document opens by saying that there is nothing to report.
+/// Whether a document says that there is nothing to report, and lists nothing under an ID.
 pub(super) fn is_nothing(document: &Document) -> bool {
-    content(document, 0..document.blocks.len()).next().is_some_and(prose::reports_nothing)
+    content(document, 0..document.blocks.len()).any(prose::reports_nothing)
+        && crate::entry::entries(document, "item").is_empty()
 }
 
 /// The text of blocks, less the headings and column names that a template supplies.
@@ -128,7 +138,12 @@ fn content(document: &Document, blocks: Range<usize>) -> impl Iterator<Item = &s
 }
 
 fn weight(document: &Document, blocks: Range<usize>) -> usize {
-    prose::weight(content(document, blocks))
+    prose::outcome_weight(
+        &content(document, blocks)
+            .filter(|text| !prose::is_admission(text))
+            .collect::<Vec<_>>()
+            .join(" "),
+    )
 }
 
 /// Where "none" is an answer, so is a short list.
@@ -137,7 +152,7 @@ fn says_anything(document: &Document, blocks: Range<usize>) -> bool {
         .iter()
         .any(|block| matches!(block.kind, Kind::Item(_) | Kind::Row(_)));
     content(document, blocks.clone()).any(prose::reports_nothing)
-        || weight(document, blocks) >= if listed { 1 } else { 4 }
+        || weight(document, blocks) >= if listed { 1 } else { 2 }
 }
 
 /// The places that may be a section: under a heading, or after a bold label.
@@ -213,7 +228,11 @@ fn is_unfinished(document: &Document, at: usize) -> bool {
             .headings_above(at)
             .any(|heading| Folded::new(&document.blocks[heading].text).has(&["question*"]))
     };
-    let marked = filler(label)
+    let opens = ["TODO -", "TODO –", "TODO —", "TBD -", "TBD –", "TBD —"]
+        .iter()
+        .any(|mark| block.text.starts_with(mark));
+    let marked = opens
+        || filler(label)
         || (filler(value) && !is_status)
         || block.text.contains("[NEEDS CLARIFICATION");
     marked && !block.is_heading() && !open_question()

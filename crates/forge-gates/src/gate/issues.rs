@@ -28,7 +28,11 @@ fn priorities(text: &str) -> Vec<u8> {
     let digit = |word: &str| {
         word.strip_prefix(['P', 'p'])?.parse().ok().filter(|level| *level < 4 && word.len() == 2)
     };
-    prose::words(text).filter_map(digit).collect()
+    let named = text
+        .split(['(', ')', '[', ']', ':', ',', '.', '\t', '\n'])
+        .any(|part| Folded::new(part).is(&["critical", "blocker"]));
+    let numbered: Vec<_> = prose::words(text).filter_map(digit).collect();
+    if numbered.is_empty() && named { vec![0] } else { numbered }
 }
 
 /// The entries with an ID that is no requirement's or task's, and the other items that have a priority.
@@ -80,7 +84,19 @@ fn issues(subject: Subject<'_>, document: &Document) -> Vec<Issue> {
 /// Whether a block with no ID can be an issue, as a legend or a count of none cannot.
 fn is_item(document: &Document, at: usize) -> bool {
     let block = &document.blocks[at];
-    let listed = matches!(block.kind, Kind::Item(_) | Kind::Row(_));
+    // Prose and headings speak of priorities all the time; one with a status is an issue.
+    let has_status = || {
+        let own =
+            if block.is_heading() { at..document.extent(at).end.min(at + 2) } else { at..at + 1 };
+        crate::standing::status(document, own).is_some()
+    };
+    let listed = matches!(block.kind, Kind::Item(_) | Kind::Row(_))
+        || (!priorities(&block.text).is_empty()
+            && has_status()
+            && !document
+                .blocks
+                .get(at + 1)
+                .is_some_and(|next| block.is_heading() && next.depth > 0));
     let about_scale = |text: &str| {
         Folded::new(text).has(&["legend", "scale", "meaning", "definition*", "priorities", "count"])
     };
@@ -89,7 +105,10 @@ fn is_item(document: &Document, at: usize) -> bool {
         .into_iter()
         .chain(block.section)
         .any(|above| about_scale(&document.blocks[above].text));
-    let says_none = block.text.split([':', '\t']).any(prose::reports_nothing);
+    let counts_none = |part: &str| {
+        prose::reports_nothing(part) || Folded::new(part).opens_with(&["0", "zero", "no p1"])
+    };
+    let says_none = block.text.split([':', '\t']).any(counts_none) && !has_status();
     listed
         && !legend
         && !says_none
@@ -121,10 +140,22 @@ pub(super) fn triaged(subject: Subject<'_>, log: &str, triage: &str) -> Findings
 
 pub(super) fn nothing_urgent(subject: Subject<'_>, files: &[String]) -> Vec<Finding> {
     let mut latest: BTreeMap<String, Issue> = BTreeMap::new();
-    for issue in subject.documents(files).flat_map(|document| issues(subject, document)) {
+    // What the last cycle left open is still open.
+    let carried = files.iter().filter_map(|name| subject.artifacts.get(name)?.previous.as_ref());
+    for issue in
+        carried.chain(subject.documents(files)).flat_map(|document| issues(subject, document))
+    {
         let key = issue.id.as_ref().map_or(issue.name.clone(), |id| id.key().to_owned());
         let earlier = latest.remove(&key);
-        let priority = issue.priority.or(earlier.as_ref().and_then(|earlier| earlier.priority));
+        let known = earlier.as_ref().and_then(|earlier| earlier.priority);
+        // Triage may change a priority. Within one file, a second use of an ID does not.
+        let repeats =
+            earlier.as_ref().is_some_and(|earlier| earlier.location.file == issue.location.file);
+        let priority = if repeats {
+            issue.priority.into_iter().chain(known).min()
+        } else {
+            issue.priority.or(known)
+        };
         let standing = issue.standing.or(earlier.and_then(|earlier| earlier.standing));
         latest.insert(key, Issue { priority, standing, ..issue });
     }
@@ -137,7 +168,7 @@ pub(super) fn nothing_urgent(subject: Subject<'_>, files: &[String]) -> Vec<Find
             Finding::at(
                 location,
                 format!("{name} is an open P{level}"),
-                "fix it, then give it `Status: fixed`",
+                "fix it and give it `Status: fixed`, or close it as `duplicate`, `not a bug` or `won't fix`",
             )
             .about(name),
         )
@@ -162,7 +193,7 @@ pub(super) fn regressions(subject: Subject<'_>, file: &str) -> Findings {
     let unguarded = fixes.into_iter().filter(|fix| {
         let field =
             |labels| entry::labelled(document, fix.blocks.clone(), labels).unwrap_or_default();
-        fix.standing != Some(Standing::Dropped)
+        fix.standing.is_none_or(|standing| standing == Standing::Done)
             && !Folded::new(&field(&["regression tests", "regression test", "test"])).has(&names)
             && prose::weight([field(&["not testable"]).as_str()]) < 4
     });

@@ -11,8 +11,12 @@ const CHECKLIST_ITEMS: usize = 3;
 
 pub(super) fn ticked(subject: Subject<'_>, file: &str) -> Findings {
     let document = subject.document(file)?;
-    let boxes: Vec<_> =
-        (0..document.blocks.len()).filter(|&at| document.blocks[at].checkbox().is_some()).collect();
+    let boxes: Vec<_> = (0..document.blocks.len())
+        .filter(|&at| {
+            document.blocks[at].checkbox().is_some()
+                || document.blocks[at].text.starts_with(['✅', '❌', '⬜'])
+        })
+        .collect();
     if boxes.iter().filter(|&&at| prose::weight(document.texts(at..at + 1)) > 1).count()
         < CHECKLIST_ITEMS
     {
@@ -37,32 +41,44 @@ pub(super) fn ticked(subject: Subject<'_>, file: &str) -> Findings {
         .collect())
 }
 
-/// The first thing in a document that reads as `1.2`, `v1.2.3` or `1.2.3-rc.1`.
+/// The first `1.2`, `v1.2.3` or `1.2.3-rc.1` in a heading, or in a line about the version.
 fn version(document: &Document) -> Option<&str> {
-    let words = document
-        .texts(0..document.blocks.len())
-        .flat_map(|text| text.split(|c: char| !(c.is_alphanumeric() || ".-+".contains(c))));
-    words.map(|word| word.trim_start_matches(['v', 'V']).trim_end_matches('.')).find(|word| {
-        word.split_once('.').is_some_and(|(major, rest)| {
-            major.parse::<u32>().is_ok() && rest.starts_with(|c: char| c.is_ascii_digit())
-        })
-    })
+    let naming = document.blocks.iter().filter(|block| {
+        block.is_heading() || prose::Folded::new(&block.text).has(&["version", "release"])
+    });
+    let words = naming
+        .flat_map(|block| block.text.split(|c: char| !(c.is_alphanumeric() || ".-+".contains(c))));
+    words
+        .map(|word| word.trim_start_matches(['v', 'V']).trim_end_matches('.'))
+        .find(|word| numbers(word).len() > 1)
+}
+
+fn numbers(version: &str) -> Vec<u64> {
+    version.split(['.', '-', '+']).map_while(|part| part.parse().ok()).collect()
 }
 
 pub(super) fn versioned(subject: Subject<'_>, file: &str) -> Findings {
     let document = subject.document(file)?;
     let top = Location::top(document.file());
+    let previous = subject.artifacts[file].previous.as_ref().and_then(version);
     Ok(match version(document) {
         None => vec![Finding::at(
             top,
             "no version is named",
             "put it in the title, such as `# Release 1.0.0`",
         )],
-        Some(now) if subject.artifacts[file].previous.as_ref().and_then(version) == Some(now) => {
+        Some(now) if previous == Some(now) => {
             vec![Finding::at(
                 top,
                 format!("{now} was the last cycle's release"),
                 "put this release's version first",
+            )]
+        }
+        Some(now) if previous.is_some_and(|last| numbers(now) < numbers(last)) => {
+            vec![Finding::at(
+                top,
+                format!("{now} comes before the last cycle's release"),
+                "give this release a higher version",
             )]
         }
         Some(_) => Vec::new(),

@@ -66,7 +66,8 @@ pub(super) fn acceptance(subject: Subject<'_>, file: &str) -> Findings {
 }
 
 fn has_criterion(document: &Document, requirement: &Requirement) -> bool {
-    let says_enough = |text: &str| prose::outcome_weight(text) >= CRITERION_WORDS;
+    let says_enough =
+        |text: &str| prose::outcome_weight(text) >= CRITERION_WORDS && !prose::is_admission(text);
     let mut own = document.texts(requirement.blocks.clone());
     entry::labelled(document, requirement.blocks.clone(), &ACCEPTANCE)
         .is_some_and(|text| says_enough(&text))

@@ -131,13 +131,13 @@ impl Rule {
     pub fn explanation(&self) -> &'static str {
         match self {
             Self::Written { sections, .. } if sections.is_empty() => {
-                "The file needs at least 25 distinct words below its headings, and no template text."
+                "The file needs several lines with at least 12 distinct words below its headings, and no template text."
             }
             Self::Written { .. } => {
-                "Each section is found by its heading or a common synonym. It needs at least 8 distinct words of its own, or \"None\" where that can be true, and no template text."
+                "Each section is found by its heading or a common synonym. It needs at least 4 distinct words of its own, or \"None\" where that can be true, and no template text."
             }
             Self::Log { .. } => {
-                "The file needs a sentence or an entry, or opens with \"Nothing to report\" or \"None\". No template text may be left."
+                "The file needs a sentence or an entry, or says \"Nothing to report\" or \"None\". No template text may be left."
             }
             Self::Finished { .. } => {
                 "No placeholder of the template may be left, with or without its braces, and no bare TODO or TBD."
@@ -202,7 +202,7 @@ impl Rule {
             }
             Self::Ticked { .. } => "The file needs at least 3 checkboxes, all ticked.",
             Self::Versioned { .. } => {
-                "The first number such as 1.2.0 in the file is its version, and must differ from the last cycle's."
+                "The first number such as 1.2.0 in a heading is its version, and must come after the last cycle's."
             }
             Self::Changelog { .. } => {
                 "The changelog must mention the version of the release notes."

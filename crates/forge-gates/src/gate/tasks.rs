@@ -49,7 +49,14 @@ pub(super) fn described(subject: Subject<'_>, file: &str) -> Findings {
     });
     let open_ended = subject.plan.live().filter(|task| {
         let end = entry::labelled(document, task.blocks.clone(), &DONE_WHEN).unwrap_or_default();
-        prose::outcome_weight(&end) < DONE_WHEN_WORDS
+        let circular = prose::Folded::new(&end).is(&[
+            "it is done",
+            "it s done",
+            "the task is done",
+            "it works",
+            "it is finished",
+        ]);
+        prose::outcome_weight(&end) < DONE_WHEN_WORDS || circular || prose::is_admission(&end)
     });
     let open_ended = open_ended.map(|Task { id, location, .. }| {
         let fix = "add `Done when:` with an outcome that can be observed";

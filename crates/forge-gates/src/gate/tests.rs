@@ -349,3 +349,106 @@ fn a_release_needs_a_version_and_a_ticked_list() {
         "a.md:1: the file is not a checklist\n"
     );
 }
+
+#[test]
+fn a_stated_result_decides_alone() {
+    let evaluated = |body: &str| {
+        check(
+            Rule::Evaluated { file: file() },
+            &[&format!("### NFR-1\nRead against a reference probe at three heats. {body}")],
+        )
+    };
+    for unmet in [
+        "✅\n\nResult: over budget",
+        "Unit tests: passed.\nResult: not yet met",
+        "\n- ✅ Probe bought\n- Result: NOT MET at cone ten",
+    ] {
+        assert!(evaluated(unmet).contains("is not met"), "{unmet}");
+    }
+    assert_eq!(evaluated("(passed: 20, failed: 0) The first run was not met.\n\nResult: met"), "");
+    assert!(evaluated("I did not measure this. Result: met").contains("is not evaluated"));
+    assert_eq!(
+        check(
+            Rule::Evaluated { file: file() },
+            &["| NFR | How | Seen | Result |\n|-|-|-|-|\n| NFR-1 | probe | 0.5 C | ✅ Met |"]
+        ),
+        ""
+    );
+}
+
+#[test]
+fn an_urgent_item_is_open_or_closed_however_it_is_put() {
+    let is_open =
+        |text: &&str| !check(Rule::NothingUrgent { files: vec![file()] }, &[text]).is_empty();
+    let open = [
+        "- P1: No error is shown when saving fails. Status: open",
+        "| Priority | What | Status |\n|-|-|-|\n| P0 | Nothing is saved on exit | open |",
+        "### P0: data loss on save\nStatus: open",
+        "Saving loses data (P0). Status: open",
+        "- BUG-2 (Critical): data loss. Status: open",
+        "- BUG-2 (P0): data loss\n- BUG-2 (P3): a typo",
+        "- BUG-2 (P0): data loss. Status: fixed next cycle",
+    ];
+    let closed = [
+        "- P0: 0 open",
+        "- Zero P0 bugs remain",
+        "No P0 or P1 was found.",
+        "- BUG-2 (P1): crash. Status: verified fixed",
+        "- BUG-2 (P1): crash. Status: not a bug",
+        "- BUG-2 (P1): crash. Fixed with a guard.",
+        "- ~~BUG-2 (P1): crash~~",
+        "- BUG-2 (P1): wrong exit code, status: 2 rather than 1. Status: fixed",
+    ];
+    assert_eq!(open.iter().find(|text| !is_open(text)), None);
+    assert_eq!(closed.iter().find(|text| is_open(text)), None);
+}
+
+#[test]
+fn concise_is_enough_and_an_admission_is_not() {
+    let section = |name: &str| Section { name: name.into(), or: vec![], may_be_empty: false };
+    let written = |text: &str| {
+        check(
+            Rule::Written { file: file(), sections: vec![section("Steps"), section("Rollback")] },
+            &[text],
+        )
+        .is_empty()
+    };
+    let with = |rollback: &str| {
+        written(&format!(
+            "# Plan\n## Steps\n```\npip install .\ntally --version\n```\n## Rollback\n{rollback}"
+        ))
+    };
+    assert!(with("Install the previous wheel again."));
+    assert!(!with("TODO - fill in this section later when we know more."));
+    assert!(!with("No rollback rehearsal was performed because there was not enough time."));
+    assert!(!written("# Plan\n## Steps and Rollback\nInstall the previous wheel again."));
+    assert!(
+        !check(
+            Rule::Acceptance { file: file() },
+            &["### FR-1 Add\nAcceptance criteria: to be defined later."]
+        )
+        .is_empty()
+    );
+    assert!(carried("# P\n| Req | How |\n|-|-|\n| FR-1 | TBD |\n## Out of scope\nFR-2 is not going to be built this year.").contains("FR-1 is only listed\na.md:6: FR-2 is only listed"));
+}
+
+#[test]
+fn nothing_to_report_may_come_after_a_reason() {
+    let passes = |log| {
+        check(Rule::Triaged { log: file(), triage: "b.md".into() }, &[log, "None."]).is_empty()
+    };
+    assert!(
+        passes("It is not deployed yet, so there is no feedback.")
+            && passes("**Period:** March\n\nNothing to report.")
+    );
+    assert!(!passes("- No export works at all and my data was lost"));
+    assert_eq!(check(Rule::Log { file: file() }, &["This library stores no data."]), "");
+}
+
+#[test]
+fn a_measurement_is_not_a_version() {
+    assert_eq!(
+        check(Rule::Versioned { file: file() }, &["# Release\nIt takes 0.06 ms."]),
+        "a.md:1: no version is named\n"
+    );
+}

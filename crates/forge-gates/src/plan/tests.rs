@@ -112,3 +112,16 @@ fn the_last_word_in_a_progress_log_stands() {
     T-5 "Five" Some(Open) {}
     "#);
 }
+
+#[test]
+fn a_remark_in_brackets_is_no_dependency_and_a_tick_cannot_contradict_its_words() {
+    let mut plan = read(
+        "### T-1 One\nDepends on: none (blocks T-2)\n### T-2 Two\nDepends on: T-1 (in parallel with T-3)\n### T-3 Three\n",
+    );
+    plan.track(&Document::new(
+        "progress.md",
+        "- [x] T-1: skipped, not done\n- T-2: Implemented\n- [x] T-3: skipped rows are counted",
+    ));
+    assert_eq!(plan.dependencies.len(), 1);
+    assert_eq!(plan.tasks.iter().map(Task::is_done).collect::<Vec<_>>(), [false, true, true]);
+}

@@ -157,6 +157,14 @@ pub(super) fn sight(body: &Body, at: usize) -> Option<Sight> {
         (_, "suppress") if code.inside(open).any(|it| catches_assertions(code.text(it))) => {
             Some(Sight::Idle(code.after(span.end)))
         }
+        // Without `with` or a function to call, it checks nothing.
+        (_, "raises" | "assertRaises")
+            if code.starts_line(start)
+                && code.statement_end(start) == span.end
+                && code.arguments(open).count() == 1 =>
+        {
+            Some(Sight::Idle(span.end))
+        }
         (_, "raises" | "assertRaises") if is_staged(code, span.end) => {
             Some(Sight::Idle(code.after(span.end)))
         }

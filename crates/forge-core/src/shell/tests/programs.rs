@@ -161,6 +161,7 @@ $ cargo new --lib --name x crates/x; cargo +nightly init; cd docs; go mod init e
 $ npm create vite@latest web -- --template react; npx create-next-app@14 site; npm init -y
 $ npx prettier@3 --write a.ts 'docs/*.md'; uv run black -l 99 b.py; python -m ruff format c.py
 $ rustfmt --edition 2024 src/a.rs; gofmt -l -w a.go; sudo -u me tee b; poetry run isort c.py
+$ sd x y a; sd -p x y b; yq -i .a=1 c.yaml; yq .a d.yaml; uv init --name x tool; uv add six
 "#,
     );
 }
