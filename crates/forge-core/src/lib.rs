@@ -2,6 +2,7 @@
 //! Files, time and command results arrive as arguments.
 
 pub mod config;
+pub mod glob;
 pub mod guard;
 pub mod hook;
 pub mod layout;
