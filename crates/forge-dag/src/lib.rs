@@ -8,5 +8,7 @@
 //! ```
 
 mod graph;
+mod money;
 
 pub use graph::{Dag, GraphError, NodeId};
+pub use money::Money;
