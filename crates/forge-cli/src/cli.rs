@@ -49,7 +49,9 @@ enum Command {
     Check(check::Args),
     /// Follow each requirement to its tasks, code and tests
     Trace(trace::Args),
-    /// Agree to a reworded, deferred or dropped requirement (a person only)
+    /// Compare the change with its baseline, test by test, and print the Evidence Bundle
+    Verify(verify::Args),
+    /// Agree to a changed requirement or to removed tests (a person only)
     Accept(accept::Args),
     /// Record a decision or a reflection
     Note(note::Args),
@@ -108,6 +110,7 @@ impl Command {
             Self::ForceAdvance(args) => force_advance::run(context, args),
             Self::Check(args) => check::run(context, args),
             Self::Trace(args) => trace::run(context, args),
+            Self::Verify(args) => verify::run(context, args),
             Self::Accept(args) => accept::run(context, args),
             Self::Note(args) => note::run(context, args),
             Self::Reopen(args) => reopen::run(context, args),

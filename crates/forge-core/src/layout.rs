@@ -84,6 +84,19 @@ pub fn is_in_tree(path: &Utf8Path) -> bool {
     !own || !(path.starts_with(".forge") || matches!(zone(path), Zone::Record | Zone::Paper))
 }
 
+/// Whether tools make and remake a file.
+pub fn is_byproduct(path: &Utf8Path) -> bool {
+    is_generated(&path.iter().collect::<Vec<_>>())
+}
+
+/// Whether a file is the product's code, tests or build settings, which someone wrote. Merely
+/// running the tests may write a lockfile.
+pub fn is_source(path: &Utf8Path) -> bool {
+    let is_lockfile = path.extension() == Some("lock")
+        || matches!(path.file_name(), Some("package-lock.json" | "pnpm-lock.yaml" | "go.sum"));
+    zone(path) == Zone::Code && !is_lockfile
+}
+
 fn is_generated(parts: &[&str]) -> bool {
     GENERATED.iter().any(|pattern| {
         let name = pattern.trim_matches('/');

@@ -2,10 +2,12 @@
 //! Files, time and command results arrive as arguments.
 
 pub mod config;
+pub mod evidence;
 pub mod glob;
 pub mod guard;
 pub mod hook;
 pub mod layout;
+pub mod markup;
 pub mod pipeline;
 pub mod shell;
 pub mod stored;

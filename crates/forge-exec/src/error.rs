@@ -23,6 +23,8 @@ pub enum Error {
     NoPipeline,
     #[error("{0} is not in a git repository")]
     NoRepository(Utf8PathBuf),
+    #[error("this repository has no commit yet, so there is no baseline")]
+    NoCommit,
     #[error("`git {command}` failed: {stderr}")]
     Git { command: String, stderr: String },
     #[error("git knows no commit `{0}` that shares history with this one")]
@@ -54,6 +56,7 @@ impl Error {
             Self::Format { .. } => "correct the file; `forge doctor` checks it".into(),
             Self::NoProject(_) | Self::NoPipeline => "run `forge init` in the project's root".into(),
             Self::NoRepository(_) => "run `git init` and make a first commit".into(),
+            Self::NoCommit => "make a first commit, then run the command again".into(),
             Self::Git { .. } => "see that `git status` works here".into(),
             Self::UnknownRevision(_) => "name a branch, tag or commit; in a shallow clone, run `git fetch --unshallow` first".into(),
             Self::Start { program, .. } if program == "git" => "install git".into(),

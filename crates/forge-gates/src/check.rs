@@ -167,6 +167,7 @@ impl CheckRun {
                 "add a test; if there are some, have the runner print TAP, or write JUnit XML and name that file under `report`",
             ),
             Ending::Exited(0) => return None,
+            Ending::Exited(_) if self.kind == CheckKind::Syntax => fail("is broken".into()),
             Ending::Exited(status) => fail(format!("exited with status {status}")),
         };
         Some(Shortfall { verdict, cause, fix })

@@ -1,7 +1,7 @@
 //! `forge accept`
 
+use forge_exec::project::Project;
 use forge_exec::{Result, runs};
-use forge_gates::id::Id;
 use serde_json::json;
 
 use crate::cli::Context;
@@ -9,7 +9,7 @@ use crate::output::Output;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// The requirements' IDs
+    /// Requirements' IDs; `tests` for every removal that `verify` last found; or a test's name or file
     #[arg(required = true)]
     what: Vec<String>,
     /// Why, for the record
@@ -18,8 +18,12 @@ pub struct Args {
 }
 
 pub fn run(context: &Context, args: Args) -> Result<Output> {
-    let ids: Vec<_> = args.what.into_iter().map(Id::new).collect();
-    let accepted = runs::accept::accept(&context.project()?, context.caller, &ids, &args.reason)?;
+    let accepted = runs::accept::accept(
+        &Project::nearest(&context.folder),
+        context.caller,
+        &args.what,
+        &args.reason,
+    )?;
     let text = || accepted.iter().map(|summary| format!("Accepted: {summary}.\n")).collect();
     Ok(Output::new(context.format, &json!({ "accepted": accepted }), text))
 }

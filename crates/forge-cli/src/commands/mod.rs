@@ -17,4 +17,5 @@ pub mod status;
 pub mod trace;
 pub mod typed;
 pub mod uninstall;
+pub mod verify;
 pub mod why;

@@ -4,12 +4,14 @@ pub mod detect;
 
 use std::time::Duration;
 
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
 use forge_gates::check::CheckKind;
 use forge_gates::gate::{Criterion, Rule, Section, Severity};
+use forge_gates::risk::Risk;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
+use crate::glob::Globs;
 use crate::pipeline::Stage;
 use crate::stored::{FormatError, Version};
 use crate::yaml::{self, Pairs, Shorthand, Span};
@@ -26,6 +28,17 @@ pub struct Config {
     pub criteria: Vec<(Stage, Criterion)>,
     /// How to make another checkout ready to run the checks.
     pub workspace: Workspace,
+    /// Paths whose risk the project rates itself.
+    pub risk: Ratings,
+}
+
+/// Paths whose risk a project rates itself. The highest rating that matches stands.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Ratings {
+    red: Globs,
+    yellow: Globs,
+    green: Globs,
 }
 
 /// A command that Forge runs to judge the project.
@@ -41,6 +54,10 @@ pub struct Check {
     pub timeout: Duration,
     /// A report file that it writes, or a folder of them.
     pub report: Option<Utf8PathBuf>,
+    /// The files whose change it bears on. With none, every file.
+    pub paths: Globs,
+    /// A faster command, in which `{files}` stands for the changed files.
+    pub quick: Option<String>,
 }
 
 /// How to make another checkout ready to run the checks.
@@ -60,6 +77,7 @@ struct File {
     checks: Option<Pairs<Shorthand<CheckEntry>>>,
     criteria: Option<Vec<CriterionEntry>>,
     workspace: Option<Workspace>,
+    risk: Option<Ratings>,
     orchestration: IgnoredAny,
     autopilot: IgnoredAny,
     cost_cap: IgnoredAny,
@@ -73,6 +91,9 @@ struct CheckEntry {
     kind: Option<CheckKind>,
     timeout: Option<Span>,
     report: Option<Utf8PathBuf>,
+    #[serde(default)]
+    paths: Globs,
+    quick: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -110,7 +131,12 @@ impl Config {
             }
             criteria.push((entry.stage, entry.criterion()?));
         }
-        Ok(Self { checks, criteria, workspace: file.workspace.unwrap_or_default() })
+        Ok(Self {
+            checks,
+            criteria,
+            workspace: file.workspace.unwrap_or_default(),
+            risk: file.risk.unwrap_or_default(),
+        })
     }
 
     /// A stage's criteria: Forge's, then the project's.
@@ -148,12 +174,15 @@ impl Check {
     /// A check with default settings. The first word of its name gives its kind.
     pub fn new(name: impl Into<String>, run: impl Into<String>) -> Self {
         let name = name.into();
+        // A smoke test is a script, and names no tests.
         let words = name.to_lowercase();
+        let words = words.find("smoke").map_or(&words[..], |at| &words[at..]);
         let kind = words.split(|c: char| !c.is_alphanumeric()).find_map(|word| match word {
             "build" | "compile" => Some(CheckKind::Build),
             "types" | "type" | "typecheck" => Some(CheckKind::Types),
             "lint" | "format" | "fmt" => Some(CheckKind::Lint),
             "test" | "tests" | "unit" | "integration" | "e2e" => Some(CheckKind::Test),
+            "smoke" => Some(CheckKind::Smoke),
             _ => None,
         });
         Self {
@@ -162,13 +191,24 @@ impl Check {
             run: run.into(),
             timeout: DEFAULT_TIMEOUT,
             report: None,
+            paths: Globs::default(),
+            quick: None,
         }
+    }
+}
+
+impl Ratings {
+    /// What the project says of a path, if anything.
+    pub fn of(&self, path: &Utf8Path) -> Option<Risk> {
+        let ratings =
+            [(&self.red, Risk::Red), (&self.yellow, Risk::Yellow), (&self.green, Risk::Green)];
+        ratings.into_iter().find(|(globs, _)| globs.matches(path)).map(|(_, risk)| risk)
     }
 }
 
 impl From<String> for CheckEntry {
     fn from(run: String) -> Self {
-        Self { run, kind: None, timeout: None, report: None }
+        Self { run, kind: None, timeout: None, report: None, paths: Globs::default(), quick: None }
     }
 }
 
@@ -182,6 +222,8 @@ impl CheckEntry {
             kind: self.kind.or(self.report.as_ref().map(|_| CheckKind::Test)).unwrap_or(usual.kind),
             timeout: self.timeout.map_or(usual.timeout, |span| span.0),
             report: self.report,
+            paths: self.paths,
+            quick: self.quick.filter(|quick| !quick.trim().is_empty()),
             ..usual
         })
     }

@@ -1,8 +1,10 @@
 //! Asks git, through its command line.
 
+use std::io::{Seek, Write};
 use std::process::{Command, Stdio};
 
 use camino::{Utf8Path, Utf8PathBuf};
+use forge_core::evidence::state::ObjectId;
 use forge_gates::links::Commit;
 
 use super::files;
@@ -53,6 +55,21 @@ pub fn command(folder: &Utf8Path) -> Command {
 
 /// What a git command prints, less the final line end.
 pub fn output(command: &mut Command) -> Result<String> {
+    let mut text = String::from_utf8(bytes(command)?)
+        .unwrap_or_else(|bytes| String::from_utf8_lossy(bytes.as_bytes()).into_owned());
+    text.truncate(text.trim_end_matches('\n').len());
+    Ok(text)
+}
+
+/// Gives a git command its input.
+pub fn feed(command: &mut Command, input: impl AsRef<[u8]>) -> Result<&mut Command> {
+    let file = tempfile::tempfile()
+        .and_then(|mut file| file.write_all(input.as_ref()).and(file.rewind()).map(|()| file));
+    Ok(command.stdin(file.map_err(Error::io("write", "a temporary file"))?))
+}
+
+/// What a git command prints.
+pub fn bytes(command: &mut Command) -> Result<Vec<u8>> {
     let output = command.output().map_err(|cause| Error::Start { program: "git".into(), cause })?;
     if !output.status.success() {
         let name = command
@@ -62,10 +79,7 @@ pub fn output(command: &mut Command) -> Result<String> {
         let stderr = String::from_utf8_lossy(&output.stderr).trim().to_owned();
         return Err(Error::Git { command: name.unwrap_or_default().into_owned(), stderr });
     }
-    let mut text = String::from_utf8(output.stdout)
-        .unwrap_or_else(|bytes| String::from_utf8_lossy(bytes.as_bytes()).into_owned());
-    text.truncate(text.trim_end_matches('\n').len());
-    Ok(text)
+    Ok(output.stdout)
 }
 
 /// Runs git with these arguments in a folder.
@@ -78,14 +92,67 @@ pub fn user(folder: &Utf8Path) -> Option<String> {
     run(folder, &["config", "user.name"]).ok().filter(|name| !name.is_empty())
 }
 
-/// The commit at which HEAD's history left a revision's.
-pub fn fork_point(folder: &Utf8Path, revision: &str) -> Result<String> {
-    run(folder, &["merge-base", "--end-of-options", revision, "HEAD"]).map_err(
-        |error| match error {
-            Error::Git { .. } => Error::UnknownRevision(revision.to_owned()),
-            other => other,
-        },
+/// The commit that a revision names.
+pub fn commit(folder: &Utf8Path, revision: &str) -> Result<ObjectId> {
+    lookup(
+        folder,
+        &["rev-parse", "--verify", "--end-of-options", &format!("{revision}^{{commit}}")],
+        revision,
     )
+}
+
+/// The commit at which HEAD's history left a revision's.
+pub fn fork_point(folder: &Utf8Path, revision: &str) -> Result<ObjectId> {
+    lookup(folder, &["merge-base", "--end-of-options", revision, "HEAD"], revision)
+}
+
+fn lookup(folder: &Utf8Path, arguments: &[&str], revision: &str) -> Result<ObjectId> {
+    run(folder, arguments).map(|hex| ObjectId::new(&hex)).map_err(|error| match error {
+        Error::Git { .. } => Error::UnknownRevision(revision.to_owned()),
+        other => other,
+    })
+}
+
+/// The default branch, and the latest commit that HEAD shares with it, here or at its remote. On that
+/// branch itself only the remote counts.
+pub fn default_branch(folder: &Utf8Path) -> Result<Option<(String, ObjectId)>> {
+    const USUAL: [&str; 4] = ["main", "master", "trunk", "develop"];
+    let list = |names: &[&str]| {
+        let patterns = names
+            .iter()
+            .flat_map(|name| [format!("refs/heads/{name}"), format!("refs/remotes/*/{name}")]);
+        output(
+            command(folder)
+                .args([
+                    "for-each-ref",
+                    "--format=%(HEAD)%(refname) %(symref)",
+                    "refs/remotes/origin/HEAD",
+                ])
+                .args(patterns),
+        )
+    };
+    let mut listed = list(&USUAL)?;
+    let declared = listed
+        .lines()
+        .find_map(|line| Some(line.split_once("/HEAD refs/remotes/origin/")?.1.to_owned()));
+    if let Some(name) = declared.as_deref().filter(|name| !USUAL.contains(name)) {
+        listed = list(&[name])?;
+    }
+    let called = |name: &str| -> Vec<_> {
+        listed
+            .lines()
+            .filter_map(|line| line.strip_suffix(' '))
+            .filter(|line| line.ends_with(&format!("/{name}")))
+            .collect()
+    };
+    let found =
+        declared.as_deref().into_iter().chain(USUAL).map(called).find(|found| !found.is_empty());
+    let others: Vec<_> = found.iter().flatten().filter_map(|line| line.strip_prefix(' ')).collect();
+    let Some(first) = others.first() else { return Ok(None) };
+    let name = first.trim_start_matches("refs/heads/").trim_start_matches("refs/remotes/");
+    // Histories that never met have no such commit.
+    let shared = output(command(folder).args(["merge-base", "HEAD"]).args(&others)).ok();
+    Ok(shared.map(|hex| (name.to_owned(), ObjectId::new(&hex))))
 }
 
 /// The commits whose messages have any of these words, with the files that they changed under a folder.

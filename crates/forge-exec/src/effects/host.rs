@@ -120,6 +120,11 @@ pub fn now() -> jiff::Timestamp {
         .expect("the present is in range")
 }
 
+/// The time, as file systems count it.
+pub fn nanos() -> i64 {
+    jiff::Timestamp::now().as_nanosecond() as i64
+}
+
 /// Tells the person what is going on, on stderr.
 pub fn narrate(text: &str) {
     _ = writeln!(std::io::stderr(), "forge: {text}");

@@ -85,8 +85,16 @@ struct Entry {
 impl Snapshot {
     /// Takes one, reading only the files that changed since the last. Forge's records are included.
     pub fn take(root: &Utf8Path, store: &Store) -> Result<Self> {
-        let cache = store.own.join("tree.v1");
-        let (paths, last) = rayon::join(|| list(root), || Self::load(&cache).unwrap_or_default());
+        Self::of(root, || list(root), &store.own.join("tree.v1"))
+    }
+
+    /// One of only these files, which `list` gives sorted.
+    pub fn of(
+        root: &Utf8Path,
+        list: impl FnOnce() -> Result<Vec<Utf8PathBuf>> + Send,
+        cache: &Utf8Path,
+    ) -> Result<Self> {
+        let (paths, last) = rayon::join(list, || Self::load(cache).unwrap_or_default());
         let now = jiff::Timestamp::now();
         let entry = |path: Utf8PathBuf| {
             let file = root.join(&path);
@@ -102,7 +110,7 @@ impl Snapshot {
         let snapshot = Self { entries: paths?.into_par_iter().filter_map(entry).collect() };
         if snapshot != last {
             // A store that cannot be written only makes the next snapshot slower.
-            _ = snapshot.save(&cache);
+            _ = snapshot.save(cache);
         }
         Ok(snapshot)
     }
@@ -135,6 +143,11 @@ impl Snapshot {
         paths
     }
 
+    /// The digest of one of its files.
+    pub fn get(&self, path: &Utf8Path) -> Option<Digest> {
+        self.find(path.as_str()).map(|entry| Digest::from_bytes(entry.digest))
+    }
+
     fn find(&self, path: &str) -> Option<&Entry> {
         self.entries
             .binary_search_by(|entry| entry.path.as_str().cmp(path))
@@ -143,7 +156,8 @@ impl Snapshot {
     }
 }
 
-fn digest(file: &Utf8Path, metadata: &Metadata) -> io::Result<Digest> {
+/// The digest of a file's bytes and kind.
+pub fn digest(file: &Utf8Path, metadata: &Metadata) -> io::Result<Digest> {
     let mut hasher = blake3::Hasher::new();
     if metadata.is_file() {
         hasher

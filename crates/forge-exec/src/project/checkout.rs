@@ -5,6 +5,7 @@
 
 use camino::{Utf8Path, Utf8PathBuf};
 use forge_core::config::{DEFAULT_TIMEOUT, Workspace};
+use forge_core::evidence::state::ObjectId;
 use forge_gates::check::Ending;
 use forge_gates::digest::Digest;
 
@@ -12,6 +13,7 @@ use super::Project;
 use crate::effects::files::{self, Lock};
 use crate::effects::git::{self, Repository};
 use crate::effects::store::{self, Store};
+use crate::effects::worktree::Worktree;
 use crate::effects::{host, platform, process, tree};
 use crate::{Error, Result};
 
@@ -38,6 +40,7 @@ const MANIFESTS: [&str; 12] = [
 pub struct Checkout {
     /// The project there. It shares the real one's evidence.
     pub project: Project,
+    top: Utf8PathBuf,
     _lock: Lock,
 }
 
@@ -47,8 +50,13 @@ impl Project {
         Repository::around(&self.root).ok_or_else(|| Error::NoRepository(self.root.clone()))
     }
 
-    /// Checks a commit out under Forge's home.
-    pub fn check_out(&self, commit: &str) -> Result<Checkout> {
+    /// Its folder in that repository.
+    pub fn worktree(&self) -> Result<Worktree> {
+        Worktree::of(&self.root, self.store())
+    }
+
+    /// Checks a commit out under Forge's home, with the files of `tree`.
+    pub fn check_out(&self, commit: &ObjectId, tree: &ObjectId) -> Result<Checkout> {
         let repository = self.repository()?;
         let home = host::forge_home().join("worktrees").join(Store::name(&self.root));
         let lock = Lock::take(&home.join("base.lock"), "another run on the baseline")?;
@@ -72,20 +80,7 @@ impl Project {
         )?;
         files::write_cache(&top.join(".git/info/exclude"), "node_modules\n.venv\n/target\n")?;
         files::remove(&top.join(".git/index.lock"))?;
-        git::run(
-            &top,
-            &[
-                "-c",
-                "core.hooksPath=/dev/null",
-                "checkout",
-                "--quiet",
-                "--force",
-                "--detach",
-                commit,
-            ],
-        )?;
-        git::run(&top, &["clean", "--quiet", "-d", "--force"])?;
-
+        files::write_cache(&top.join(".git/HEAD"), format!("{commit}\n"))?;
         let root = top
             .join(self.root.strip_prefix(&repository.top).unwrap_or(&self.root))
             .components()
@@ -93,14 +88,27 @@ impl Project {
         // A shared target folder would hold the other tree's build.
         let environment = vec![("CARGO_TARGET_DIR".into(), home.join("target").into_string())];
         let store = Store { shared: self.store().shared.clone(), own: home.join("store") };
-        Ok(Checkout { project: Self { root, environment, store: store.into() }, _lock: lock })
+        let project = Self { root, environment, store: store.into(), is_borrowed: true };
+        let checkout = Checkout { project, top, _lock: lock };
+        checkout.switch(tree)?;
+        Ok(checkout)
     }
 }
 
 impl Checkout {
+    /// Makes it hold the files of a tree. Those that are the same are not written, so builds stay warm.
+    pub fn switch(&self, tree: &ObjectId) -> Result<()> {
+        git::run(
+            &self.top,
+            &["-c", "core.hooksPath=/dev/null", "read-tree", "--reset", "-u", tree.as_str()],
+        )?;
+        git::run(&self.top, &["clean", "--quiet", "-d", "--force"]).map(drop)
+    }
+
     /// Makes it ready to run the checks. Gives what went wrong if the set-up command fails.
     pub fn prepare(&mut self, original: &Project, workspace: &Workspace) -> Result<Option<String>> {
         let root = self.project.root.clone();
+        self.borrow_submodules(original)?;
         let paths = tree::list(&root)?;
         let usual = USUAL_COPIES.map(Utf8PathBuf::from);
         for file in workspace
@@ -149,6 +157,25 @@ impl Checkout {
             return Ok(None);
         };
         self.set_up(setup, holding(&["package.json"]))
+    }
+
+    /// Git leaves a submodule's folder empty, so it gets a copy of the project's.
+    fn borrow_submodules(&self, original: &Project) -> Result<()> {
+        let declared = self.project.read(".gitmodules")?.unwrap_or_default();
+        let folders = declared
+            .lines()
+            .filter_map(|line| line.trim().strip_prefix("path")?.trim().strip_prefix('='));
+        for folder in folders.map(|folder| files::resolve(&original.root.join(folder.trim()))) {
+            let Ok(inside) = folder.strip_prefix(&original.root) else { continue };
+            for path in if folder.join(".git").exists() { tree::list(&folder)? } else { Vec::new() }
+            {
+                let (from, to) = (folder.join(&path), self.project.root.join(inside).join(path));
+                if from.is_file() && std::fs::read(&from).ok() != std::fs::read(&to).ok() {
+                    files::copy(&from, &to)?;
+                }
+            }
+        }
+        Ok(())
     }
 
     fn set_up<'a>(

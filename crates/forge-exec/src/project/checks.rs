@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use camino::{Utf8Path, Utf8PathBuf};
 use forge_core::config::Check;
 use forge_core::config::detect::Package;
+use forge_core::evidence::plan::Pace;
 use forge_core::layout::{self, Zone};
 use forge_gates::check::{CheckKind, CheckRun, Ending, Verdict};
 use forge_gates::diagnostics::Diagnostics;
@@ -19,6 +20,7 @@ use crate::{Error, Result};
 
 /// For how many trees each check's evidence is kept.
 const TREES_KEPT: usize = 50;
+const PACE: &str = "pace.json";
 
 /// When a check is run, rather than answered from evidence.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -77,9 +79,18 @@ impl Project {
                 if slot.as_ref().is_some_and(|(on, _)| *on == tree) {
                     continue;
                 }
-                let file = self.evidence_folder(check).join(format!("{tree}.json"));
+                // A failure in Forge's own checkout says nothing of the person's.
+                let file = |is_private: bool| {
+                    self.evidence_folder(check)
+                        .join(format!("{tree}{}.json", if is_private { ".base" } else { "" }))
+                };
+                let (shared, failures) = (file(false), file(self.is_borrowed));
                 let stored = || {
-                    store::load::<CheckRun>(&file)
+                    let found = [&shared, &failures]
+                        .into_iter()
+                        .filter_map(|file| store::load::<CheckRun>(file));
+                    found
+                        .min_by_key(CheckRun::verdict)
                         .map(|run| CheckRun { name: check.name.clone(), ..run })
                 };
                 let reused = match running {
@@ -92,11 +103,23 @@ impl Project {
                     continue;
                 }
                 let (on, mut run) = (tree, self.run_check(check)?);
+                self.note_pace(&run)?;
                 let before =
                     std::mem::replace(&mut snapshot, Snapshot::take(&self.root, self.store())?);
                 tree = snapshot.digest(counts);
                 if on == tree {
-                    store::save(&file, &run)?;
+                    if run.verdict() == Verdict::Pass {
+                        store::save(&shared, &run)?;
+                    } else {
+                        // The latest failure is the one that stands.
+                        if self.is_borrowed
+                            && store::load::<CheckRun>(&shared)
+                                .is_some_and(|old| old.verdict() != Verdict::Pass)
+                        {
+                            files::remove(&shared)?;
+                        }
+                        store::save(&failures, &run)?;
+                    }
                     store::prune(&self.evidence_folder(check), TREES_KEPT)?;
                 } else if run.is_evidence() {
                     run.ending = Ending::TreeChanged(
@@ -115,6 +138,16 @@ impl Project {
         Ok(runs.into_iter().flatten().map(|(_, run)| run).collect())
     }
 
+    /// How long each check last took here.
+    pub fn pace(&self) -> Pace {
+        store::load(&self.store().own.join(PACE)).unwrap_or_default()
+    }
+
+    fn note_pace(&self, run: &CheckRun) -> Result<()> {
+        let mut pace = self.pace();
+        if pace.note(run) { store::save(&self.store().own.join(PACE), &pace) } else { Ok(()) }
+    }
+
     fn evidence_folder(&self, check: &Check) -> Utf8PathBuf {
         let what = format!("{:?} {:?}", check.kind, check.report);
         self.store().shared.join("evidence").join(Digest::of_parts([&check.run, &what]).to_string())
@@ -124,12 +157,15 @@ impl Project {
     pub(super) fn command(&self, line: &str) -> std::process::Command {
         let mut command = platform::shell(line);
         command.current_dir(&self.root).env("NO_COLOR", "1").envs(self.environment.iter().cloned());
+        // Python would take an edit of the same size in the same second for no edit.
+        command.env("PYTHONDONTWRITEBYTECODE", "1");
         git::LOCATING_VARIABLES.iter().for_each(|name| _ = command.env_remove(name));
         command
     }
 
     fn run_check(&self, check: &Check) -> Result<CheckRun> {
-        host::narrate(&format!("running {}: {}", check.name, check.run));
+        let place = if self.is_borrowed { " on the old code" } else { "" };
+        host::narrate(&format!("running {}{place}: {}", check.name, check.run));
         let scratch = tempfile::Builder::new()
             .prefix("forge-report-")
             .tempdir()

@@ -3,8 +3,12 @@
 mod artifacts;
 mod checkout;
 mod checks;
+mod comparison;
+mod conversation;
+mod proofs;
 mod records;
 mod scan;
+mod syntax;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use forge_core::config::{Check, Config, detect};
@@ -13,6 +17,8 @@ use forge_core::pipeline::Stamp;
 
 pub use self::checkout::Checkout;
 pub use self::checks::{Running, Scope};
+pub use self::comparison::{Manner, Rerun};
+pub use self::conversation::{Conversation, Moment};
 use crate::effects::host::{self, Caller};
 use crate::effects::store::Store;
 use crate::effects::{files, git, tree};
@@ -26,12 +32,19 @@ pub struct Project {
     /// What its checks need in their environment.
     environment: Vec<(String, String)>,
     store: std::sync::OnceLock<Store>,
+    /// Whether it is Forge's own checkout, which may lack something that the person's has.
+    is_borrowed: bool,
 }
 
 impl Project {
     /// The folder itself, whether or not Forge has been set up in it.
     pub fn at(root: &Utf8Path) -> Self {
-        Self { root: root.to_owned(), environment: Vec::new(), store: std::sync::OnceLock::new() }
+        Self {
+            root: root.to_owned(),
+            environment: Vec::new(),
+            store: std::sync::OnceLock::new(),
+            is_borrowed: false,
+        }
     }
 
     /// The nearest project at or above a resolved path.

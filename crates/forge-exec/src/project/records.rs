@@ -2,10 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use camino::{Utf8Path, Utf8PathBuf};
 use forge_core::pipeline::acceptance::Acceptance;
 use forge_core::pipeline::status::Attempts;
 use forge_core::pipeline::{Change, Pipeline, Position, ReceiptHead, Stage, State};
 use forge_core::{layout, stored};
+use forge_gates::digest::Digest;
 use forge_gates::drift::{History, Witness};
 use forge_gates::id::Id;
 use forge_memory::journal::{self, Entry, Journal};
@@ -76,13 +78,38 @@ impl Project {
     /// Writes a change. The state goes last: until then it claims no more than the receipts show.
     pub(crate) fn apply(&self, change: &Change) -> Result<()> {
         for receipt in &change.receipts {
-            files::write(&self.root.join(receipt.stage.path(layout::RECEIPT)), receipt.write())?;
+            self.write_record(&receipt.stage.path(layout::RECEIPT), &receipt.write())?;
         }
         change.entries.iter().try_for_each(|entry| self.note(entry))?;
         if self.state().ok().flatten().is_none_or(|old| old.write() != change.state.write()) {
-            files::write(&self.root.join(layout::STATE), change.state.write())?;
+            self.write_record(layout::STATE.into(), &change.state.write())?;
         }
         Ok(())
+    }
+
+    /// Writes one of Forge's own records.
+    pub(crate) fn write_record(&self, path: &Utf8Path, text: &str) -> Result<()> {
+        files::write(&self.root.join(path), text).map(|()| self.vouch(path))
+    }
+
+    /// Notes that Forge left a record as it is, or removed it, so that no agent is blamed for that.
+    pub(crate) fn vouch(&self, path: &Utf8Path) {
+        _ = files::write_cache(&self.voucher(path), self.mark(path));
+    }
+
+    /// Whether Forge left a record as it is.
+    pub(crate) fn is_vouched(&self, path: &Utf8Path) -> bool {
+        files::read(&self.voucher(path)).is_ok_and(|voucher| voucher == Some(self.mark(path)))
+    }
+
+    fn voucher(&self, path: &Utf8Path) -> Utf8PathBuf {
+        self.store().own.join("vouched").join(Digest::of(path.as_str()).to_string())
+    }
+
+    fn mark(&self, path: &Utf8Path) -> String {
+        std::fs::read(self.root.join(path))
+            .map(|bytes| Digest::of(bytes).to_string())
+            .unwrap_or_default()
     }
 
     /// Adds a line to a journal.
@@ -159,7 +186,7 @@ impl Project {
     }
 
     /// Tells git how to treat the files in `.forge/`, and gives the files made to do so.
-    pub(crate) fn prepare_shared(&self) -> Result<Vec<camino::Utf8PathBuf>> {
+    pub(crate) fn prepare_shared(&self) -> Result<Vec<Utf8PathBuf>> {
         self.create([
             (".forge/.gitignore".into(), "/events.jsonl\n"),
             (".forge/.gitattributes".into(), "*.jsonl merge=union\n"),

@@ -2,7 +2,7 @@
 
 use forge_core::guard::Act;
 use forge_core::layout;
-use forge_core::pipeline::acceptance;
+use forge_core::pipeline::acceptance::{self, Acceptance};
 use forge_gates::id::Id;
 use forge_memory::journal::Journal;
 
@@ -12,28 +12,71 @@ use crate::effects::host::Caller;
 use crate::project::{Project, Running};
 use crate::{Error, Result};
 
-/// Accepts requirements as they now stand, and says what had happened to each.
-pub fn accept(project: &Project, caller: Caller, ids: &[Id], reason: &str) -> Result<Vec<String>> {
+/// Accepts what is named, and says what had happened to each: requirements as they now stand, or the
+/// removals that `verify` last found, by their names or all as `tests`.
+pub fn accept(
+    project: &Project,
+    caller: Caller,
+    what: &[String],
+    reason: &str,
+) -> Result<Vec<String>> {
     caller.permit(Act::Accept)?;
     let _lock = project.lock()?;
+    let found = super::verify::last(project)
+        .map(|bundle| bundle.comparison.regressions)
+        .unwrap_or_default();
+    let (removals, others) = acceptance::choose(what, &found);
+    if others.iter().any(|name| *name == acceptance::TESTS)
+        || (!others.is_empty() && project.state()?.is_none())
+    {
+        let problem = format!("`forge verify` last found no removal of {}", others.join(", "));
+        return Err(Error::usage(
+            problem,
+            "run `forge verify` first; a test that fails cannot be accepted",
+        ));
+    }
+    let ids: Vec<_> = others.into_iter().map(Id::new).collect();
+    let mut summaries = if ids.is_empty() {
+        Vec::new()
+    } else {
+        accept_requirements(project, caller, &ids, reason)?
+    };
+    if !removals.is_empty() {
+        record(project, &Acceptance::of_removals(&removals, reason, &project.stamp(caller))?)?;
+        summaries.extend(removals.iter().map(ToString::to_string));
+    }
+    Ok(summaries)
+}
+
+fn record(project: &Project, acceptance: &Acceptance) -> Result<()> {
+    project.audit("accept", acceptance);
+    files::append(
+        &project.root.join(layout::ACCEPTED),
+        &serde_json::to_string(acceptance).expect("an acceptance is valid JSON"),
+    )?;
+    project.vouch(layout::ACCEPTED.into());
+    Ok(())
+}
+
+fn accept_requirements(
+    project: &Project,
+    caller: Caller,
+    ids: &[Id],
+    reason: &str,
+) -> Result<Vec<String>> {
     let court = Court::open(project, Running::Never)?;
     let stamp = project.stamp(caller);
     let judged = court.pipeline.receipts.values().flat_map(|receipt| &receipt.requirements);
     let accepted = acceptance::accept(ids, reason, &court.spec, &court.history, judged, &stamp)?;
-    project.prepare_shared()?;
     let mut change = court.pipeline.unchanged();
     for (acceptance, summary) in &accepted {
-        files::append(
-            &project.root.join(layout::ACCEPTED),
-            &serde_json::to_string(acceptance).expect("an acceptance is valid JSON"),
-        )?;
+        record(project, acceptance)?;
         change.note(
             Journal::Decisions,
             court.pipeline.position().stage,
             format!("{summary}, and {} accepted that: {reason}", stamp.by),
             &stamp,
         );
-        project.audit("accept", acceptance);
     }
     project.apply(&change)?;
     project.set_attempts(None)?;

@@ -1,5 +1,6 @@
 //! `check`: judges every passed gate again from the files.
 
+use forge_core::evidence::state::ObjectId;
 use forge_core::pipeline::{Audit, Extent, Overrides, Position, Stage};
 use forge_gates::check::CheckRun;
 use forge_gates::gate::Rule;
@@ -22,14 +23,14 @@ pub struct Checked {
     /// The requirements.
     pub trace: Trace,
     /// The commit that the branch was compared with.
-    pub base: Option<String>,
+    pub base: Option<ObjectId>,
 }
 
 /// Audits the project. With a base, what was already wrong there is set aside.
 pub fn check(project: &Project, base: Option<&str>, overrides: Overrides) -> Result<Checked> {
     let mut court = Court::open(project, Running::Always)?;
     let base = base.map(|revision| git::fork_point(&project.root, revision)).transpose()?;
-    let checkout = base.as_ref().map(|commit| project.check_out(commit)).transpose()?;
+    let checkout = base.as_ref().map(|commit| project.check_out(commit, commit)).transpose()?;
     // A base whose own records cannot be read excuses nothing.
     let earlier =
         checkout.as_ref().and_then(|checkout| Court::open(&checkout.project, Running::Never).ok());

@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 
 use forge_core::config::{Check, Config};
+use forge_core::evidence::stop::Proof;
 use forge_core::pipeline::{self, Gate, Pipeline, Stage};
-use forge_gates::check::{CheckKind, CheckRun};
+use forge_gates::check::{CheckKind, CheckRun, Verdict};
 use forge_gates::drift::History;
 use forge_gates::gate::{self, Artifact, Criterion, Need, Subject};
 use forge_gates::markdown::Document;
@@ -159,6 +160,13 @@ impl<'a> Court<'a> {
                     Scope::Tree,
                     self.running,
                 )?;
+                let has_passed = self.checks.iter().all(|run| run.verdict() == Verdict::Pass)
+                    && test_results(&self.checks).is_some();
+                if let Some(worktree) =
+                    project.worktree().ok().filter(|_| has_passed && self.running != Running::Never)
+                {
+                    project.keep_proof(Proof::of_gate(worktree.status()?.state))?;
+                }
                 let paths = tree::list(&project.root)?;
                 let trace = Trace::new(Sources {
                     paths: &paths,

@@ -11,4 +11,5 @@ pub mod repair;
 pub mod rewind;
 pub mod status;
 pub mod trace;
+pub mod verify;
 pub mod why;

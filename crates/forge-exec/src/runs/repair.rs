@@ -64,7 +64,7 @@ pub fn repair(project: &Project, caller: Caller) -> Result<Repaired> {
     if let Some(text) = accepted {
         let readable =
             text.split_inclusive('\n').filter(|line| stored::from_json::<Acceptance>(line).is_ok());
-        files::write(&project.root.join(layout::ACCEPTED), readable.collect::<String>())?;
+        project.write_record(layout::ACCEPTED.into(), &readable.collect::<String>())?;
     }
     let mut reviews = Vec::new();
     if salvage.is_needed() {
@@ -74,8 +74,10 @@ pub fn repair(project: &Project, caller: Caller) -> Result<Repaired> {
         let settled = salvage.pipeline.after(&change);
         let lost =
             salvage.receipts_damaged.iter().filter(|stage| !settled.receipts.contains_key(stage));
-        lost.into_iter()
-            .try_for_each(|stage| files::remove(&project.root.join(stage.path(layout::RECEIPT))))?;
+        for receipt in lost.map(|stage| stage.path(layout::RECEIPT)) {
+            files::remove(&project.root.join(&receipt))?;
+            project.vouch(&receipt);
+        }
         project.apply(&change)?;
         project.audit(
             "repair",

@@ -48,6 +48,11 @@ pub fn start_cycle(project: &Project, caller: Caller) -> Result<Position> {
             )?;
         }
     }
+    let archived = files::under(&project.root.join(layout::CYCLES).join(cycle.to_string()));
+    archived
+        .iter()
+        .filter_map(|file| file.strip_prefix(&project.root).ok())
+        .for_each(|path| project.vouch(path));
     project.apply(&change)?;
     project.audit("cycle", serde_json::json!({ "cycle": change.state.cycle, "by": stamp.by }));
     Ok(pipeline.after(&change).position())

@@ -3,36 +3,20 @@
 mod assertions;
 mod checks;
 pub mod definition;
+mod edit;
 mod pairing;
 mod results;
 
 use std::collections::BTreeSet;
 
-use camino::{Utf8Path, Utf8PathBuf};
+use camino::Utf8PathBuf;
 use serde::{Deserialize, Serialize};
 
+pub use self::edit::{Edit, Version};
 pub use self::results::{NewTest, OnOldCode, TestKey};
 use crate::check::CheckRun;
 use crate::digest::Digest;
 use crate::location::Location;
-
-/// One file that differs from the baseline.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Edit {
-    /// As it was, unless it is new.
-    pub before: Option<Version>,
-    /// As it is, unless it is deleted.
-    pub after: Option<Version>,
-}
-
-/// A file on one side of a change.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Version {
-    /// Its path there.
-    pub path: Utf8PathBuf,
-    /// Its text there.
-    pub text: String,
-}
 
 /// One check on both sides.
 #[derive(Debug, Clone, Default)]
@@ -220,29 +204,6 @@ impl std::fmt::Display for Regression {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         self.location.iter().try_for_each(|location| write!(f, "{location}: "))?;
         write!(f, "`{}` {}", self.name, self.message)
-    }
-}
-
-impl Edit {
-    /// A change to one path.
-    pub fn new(path: &str, before: Option<&str>, after: Option<&str>) -> Self {
-        let version = |text: &str| Version { path: path.into(), text: text.to_owned() };
-        Self { before: before.map(version), after: after.map(version) }
-    }
-
-    /// Where the file is, or was if it is deleted.
-    pub fn path(&self) -> &Utf8Path {
-        self.after.as_ref().or(self.before.as_ref()).map_or("".into(), |version| &version.path)
-    }
-
-    /// Its old text, empty if it is new.
-    pub fn text_before(&self) -> &str {
-        self.before.as_ref().map_or("", |version| &version.text)
-    }
-
-    /// Its new text, empty if it is deleted.
-    pub fn text_after(&self) -> &str {
-        self.after.as_ref().map_or("", |version| &version.text)
     }
 }
 

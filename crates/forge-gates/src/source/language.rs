@@ -50,6 +50,11 @@ impl Language {
     }
 }
 
+/// Whether a file is written in a programming language that this crate knows.
+pub fn is_program(path: &Utf8Path) -> bool {
+    Language::of(path).is_some()
+}
+
 /// Whether a path, relative to the project's root, names test code or its fixtures by the
 /// conventions of any common language.
 pub fn is_test_file(path: &Utf8Path) -> bool {

@@ -24,7 +24,7 @@ use camino::Utf8Path;
 
 use self::code::Code;
 use self::language::Language;
-pub use self::language::is_test_file;
+pub use self::language::{is_program, is_test_file};
 pub use self::matching::ResultIndex;
 use self::outline::Outline;
 use crate::digest::Digest;

@@ -1,0 +1,345 @@
+//! Compares the working tree with a baseline: runs what that takes on both, and gathers the bundle.
+
+use std::collections::BTreeSet;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use forge_core::config::{Check, Config};
+use forge_core::evidence::bundle::{self, Baseline, Bundle, Findings, Row};
+use forge_core::evidence::plan::{self, Depth, Side, Step};
+use forge_core::evidence::state::ObjectId;
+use forge_core::layout;
+use forge_gates::check::{CheckKind, CheckRun, Verdict};
+use forge_gates::compare::{self, CheckPair, Comparison, Edit, Note, Sides, TestKey, definition};
+use forge_gates::source;
+use rayon::prelude::*;
+
+use super::{Checkout, Project, Running, Scope};
+use crate::Result;
+use crate::effects::objects::Content;
+use crate::effects::worktree::Worktree;
+use crate::effects::{files, store, tree};
+
+/// For how many comparisons the way back is kept.
+const PATCHES_KEPT: usize = 50;
+
+/// How to compare.
+#[derive(Debug, Clone, Copy)]
+pub struct Manner {
+    /// How much of the checks to run.
+    pub depth: Depth,
+    /// Which stored results to do without.
+    pub rerun: Rerun,
+}
+
+/// Which stored results are not believed.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Rerun {
+    /// Any.
+    Everything,
+    /// Failures that may have had a cause outside the tree.
+    Doubtful,
+}
+
+/// One comparison in progress.
+struct Trial<'a> {
+    project: &'a Project,
+    checkout: Checkout,
+    edits: &'a [Edit],
+    manner: Manner,
+    /// Why the baseline's checkout cannot run anything.
+    unprepared: Option<String>,
+    pairs: Vec<CheckPair>,
+    rows: Vec<Row>,
+    flaky_tests: BTreeSet<TestKey>,
+    flaky_checks: Vec<String>,
+    /// The test checks that ran on the change.
+    tests: Vec<Check>,
+}
+
+impl Project {
+    /// Compares the working tree, which `after` holds, with a baseline.
+    pub fn compare(&self, baseline: Baseline, after: &ObjectId, manner: Manner) -> Result<Bundle> {
+        let (worktree, config) = (self.worktree()?, self.config()?);
+        let (edits, records): (Vec<_>, Vec<_>) = worktree
+            .edits(&baseline.tree, after)?
+            .into_iter()
+            .partition(|edit| layout::is_in_tree(edit.path()));
+        let mut checkout = self.check_out(&baseline.commit, &baseline.tree)?;
+        let unprepared = checkout.prepare(self, &config.workspace)?;
+        let paths = [tree::list(&checkout.project.root)?, tree::list(&self.root)?];
+        // A config that was broken on the baseline named no checks there.
+        let old_config = checkout.project.config().unwrap_or_default();
+        let checks = |project: &Project, config: &Config, paths| {
+            if config.checks.is_empty() { project.detect(paths) } else { config.checks.clone() }
+        };
+        let (old, new) =
+            (checks(&checkout.project, &old_config, &paths[0]), checks(self, &config, &paths[1]));
+        let then = Side { checks: &old, configured: !old_config.checks.is_empty() };
+        let now = Side { checks: &new, configured: !config.checks.is_empty() };
+        let steps = plan::steps(then, now, &edits, manner.depth, &self.pace());
+        let partial = steps.iter().any(|step| step.is_partial(&new));
+
+        let mut trial = Trial {
+            project: self,
+            checkout,
+            edits: &edits,
+            manner,
+            unprepared,
+            pairs: Vec::new(),
+            rows: Vec::new(),
+            flaky_tests: BTreeSet::new(),
+            flaky_checks: Vec::new(),
+            tests: Vec::new(),
+        };
+        self.parse(&edits)?
+            .into_iter()
+            .for_each(|run| trial.record(CheckPair { after: Some(run), ..CheckPair::default() }));
+        steps.into_iter().try_for_each(|step| trial.take(step))?;
+        let accepted =
+            self.acceptances()?.iter().flat_map(|acceptance| acceptance.removals()).collect();
+        let mut comparison = compare::compare(Sides {
+            edits: &edits,
+            paths: [&paths[0], &paths[1]],
+            checks: &trial.pairs,
+            flaky: &trial.flaky_tests,
+            accepted: &accepted,
+            partial,
+        });
+        comparison.flaky.append(&mut trial.flaky_checks);
+        comparison.unknowns.extend(trial.unprepared.clone());
+        comparison
+            .review
+            .extend(plan::novelty(then, now).map(|message| Note { location: None, message }));
+        if comparison.trend().passes() && manner.depth == Depth::Full {
+            trial.try_new_tests(&worktree, &baseline.tree, after, &mut comparison)?;
+        }
+        let records: Vec<_> = records.iter().flat_map(Edit::paths).collect();
+        let rollback = (!edits.is_empty())
+            .then(|| self.way_back(&worktree, after, &baseline.tree, &records))
+            .transpose()?;
+        let unnamed = self.unnamed(&edits, &paths[1]);
+        Ok(Bundle::new(Findings {
+            baseline,
+            edits: &edits,
+            ratings: &config.risk,
+            checks: trial.rows,
+            comparison,
+            unnamed,
+            partial,
+            rollback,
+        }))
+    }
+
+    /// A command that undoes the change. The patch holds both sides, so using it loses nothing.
+    fn way_back(
+        &self,
+        worktree: &Worktree,
+        from: &ObjectId,
+        to: &ObjectId,
+        except: &[&Utf8Path],
+    ) -> Result<String> {
+        let folder = self.store().shared.join("rollback");
+        let file = folder.join(format!("{from:.8}-{to:.8}.patch"));
+        files::write_cache(&file, worktree.patch(from, to, except)?)?;
+        store::prune(&folder, PATCHES_KEPT)?;
+        let file = file.strip_prefix(&worktree.top).unwrap_or(&file);
+        Ok(shlex::try_join([
+            "git",
+            "-C",
+            worktree.top.as_str(),
+            "apply",
+            "--whitespace=nowarn",
+            file.as_str(),
+        ])
+        .unwrap_or_default())
+    }
+
+    /// The changed source files that no test file names.
+    fn unnamed<'a>(&self, edits: &'a [Edit], paths: &[Utf8PathBuf]) -> Vec<&'a Utf8Path> {
+        let tests: Vec<_> = paths
+            .iter()
+            .filter(|path| source::is_test_file(path) && source::is_program(path))
+            .collect();
+        let sought =
+            edits.iter().filter_map(|edit| Some((edit.path(), bundle::name_in_tests(edit)?)));
+        let sought: Vec<_> = sought
+            .filter(|(_, name)| !tests.iter().any(|test| test.as_str().contains(name)))
+            .collect();
+        let named = |test: &&Utf8PathBuf| {
+            let text = self.read(test).ok().flatten().unwrap_or_default();
+            sought.iter().filter(move |(_, name)| text.contains(name)).map(|(path, _)| *path)
+        };
+        let found: BTreeSet<_> = if sought.is_empty() {
+            BTreeSet::new()
+        } else {
+            tests.par_iter().flat_map_iter(named).collect()
+        };
+        sought.iter().map(|(path, _)| *path).filter(|path| !found.contains(path)).collect()
+    }
+
+    fn run_one(&self, check: &Check, running: Running) -> Result<CheckRun> {
+        Ok(self.run_checks(std::slice::from_ref(check), Scope::Tree, running)?.remove(0))
+    }
+
+    fn definition(&self, command: &str) -> Vec<String> {
+        definition::expand(command, &|file| self.read(file).ok()?)
+    }
+}
+
+impl Trial<'_> {
+    fn take(&mut self, step: Step) -> Result<()> {
+        let omit = |check: Check, why: &str| Row {
+            name: check.name,
+            kind: check.kind,
+            before: None,
+            after: None,
+            omitted: Some(why.into()),
+        };
+        match step {
+            Step::Unaffected(check) => {
+                self.rows.push(omit(check, "not run: none of its paths changed"))
+            }
+            Step::Slow(check) => self.rows.push(omit(check, "not run: slow")),
+            Step::Gone(check) => {
+                self.pairs.push(CheckPair {
+                    before: Some(CheckRun::not_run(&check.name, check.kind, &check.run)),
+                    ..CheckPair::default()
+                });
+                self.rows.push(omit(check, "no longer a check"));
+            }
+            Step::Compare { check, earlier, commands } => {
+                let running = if self.manner.rerun == Rerun::Everything {
+                    Running::Always
+                } else {
+                    Running::UnlessPassed
+                };
+                let after = self.project.run_one(&check, running)?;
+                let before = self.before(&earlier, &after)?;
+                let after = self.confirm(&check, before.as_ref(), after)?;
+                let definitions = commands.map(|[old, new]| {
+                    [self.checkout.project.definition(&old), self.project.definition(&new)]
+                });
+                self.record(CheckPair { before, after: Some(after), definitions });
+                self.tests.extend(Some(check).filter(|check| check.kind == CheckKind::Test));
+            }
+        }
+        Ok(())
+    }
+
+    fn record(&mut self, pair: CheckPair) {
+        self.rows.extend(pair.after.as_ref().map(|after| Row {
+            name: after.name.clone(),
+            kind: after.kind,
+            before: pair.before.as_ref().map(Into::into),
+            after: Some(after.into()),
+            omitted: None,
+        }));
+        self.pairs.push(pair);
+    }
+
+    /// The baseline's result: from evidence if there is some, and by running it only if it is needed.
+    fn before(&self, candidates: &[Check], after: &CheckRun) -> Result<Option<CheckRun>> {
+        let old = &self.checkout.project;
+        let is_needed =
+            plan::needs_baseline(after, self.edits, self.manner.depth) && self.unprepared.is_none();
+        let mut found = None;
+        for check in candidates {
+            // With nothing changed, the run that has just been made is the baseline's too.
+            let stored = if self.edits.is_empty() && check.run == after.command {
+                after.clone()
+            } else {
+                old.run_one(check, Running::Never)?
+            };
+            let run = match self.manner.rerun {
+                _ if stored == *after => stored,
+                Rerun::Doubtful if plan::still_holds(&stored, after) => stored,
+                _ if is_needed => old.run_one(check, Running::Always)?,
+                _ => break,
+            };
+            if run.verdict() != Verdict::Unknown {
+                return Ok(Some(run));
+            }
+            found = found.or(Some(run));
+        }
+        Ok(found)
+    }
+
+    /// Runs a check with a new failure once more. What fails only once of the two times is flaky.
+    fn confirm(
+        &mut self,
+        check: &Check,
+        before: Option<&CheckRun>,
+        first: CheckRun,
+    ) -> Result<CheckRun> {
+        if !plan::deserves_second_run(before, &first) {
+            return Ok(first);
+        }
+        let second = self.project.run_one(check, Running::Always)?;
+        self.flaky_tests.extend(plan::recovered(&first, &second));
+        if second.verdict() != Verdict::Pass {
+            return Ok(first);
+        }
+        self.flaky_checks.extend(plan::failures(&first).is_empty().then(|| check.name.clone()));
+        Ok(second)
+    }
+
+    /// Red before green: runs the new tests against the old code.
+    fn try_new_tests(
+        &self,
+        worktree: &Worktree,
+        before: &ObjectId,
+        after: &ObjectId,
+        comparison: &mut Comparison,
+    ) -> Result<()> {
+        let graft = |edit: &Edit| match edit.with_new_tests() {
+            _ if source::is_test_file(edit.path()) => {
+                edit.paths().map(|path| (path.to_owned(), Content::AsIn(after.clone()))).collect()
+            }
+            text => Vec::from_iter(
+                text.map(|text| (edit.path().to_owned(), Content::Bytes(text.into_bytes(), false))),
+            ),
+        };
+        let grafts: Vec<_> = self.edits.iter().flat_map(graft).collect();
+        let is_grafted = |file: &Utf8PathBuf| grafts.iter().any(|(path, _)| path == file);
+        let mut separable: Vec<_> = comparison
+            .new_tests
+            .iter_mut()
+            .filter(|test| test.location.as_ref().is_some_and(|at| is_grafted(&at.file)))
+            .collect();
+        if separable.is_empty()
+            || !self
+                .edits
+                .iter()
+                .any(|edit| layout::is_source(edit.path()) && !source::is_test_file(edit.path()))
+        {
+            return Ok(());
+        }
+        let pace = self.project.pace();
+        let files = || {
+            separable
+                .iter()
+                .filter_map(|test| Some(test.location.as_ref()?.file.as_path()))
+                .collect::<BTreeSet<_>>()
+        };
+        let affordable = |check: &Check| {
+            if pace.is_slow(check) {
+                plan::narrowed(check, files().into_iter())
+            } else {
+                Some(check.clone())
+            }
+        };
+        let checks: Vec<_> = self.tests.iter().filter_map(affordable).collect();
+        self.checkout.switch(&worktree.compose(before, grafts)?)?;
+        let run = |check: &Check| {
+            let stored = self.checkout.project.run_one(check, Running::Never)?;
+            if stored.is_evidence() && self.manner.rerun != Rerun::Everything {
+                Ok(stored)
+            } else {
+                self.checkout.project.run_one(check, Running::Always)
+            }
+        };
+        let runs = checks.iter().map(run).collect::<Result<Vec<_>>>()?;
+        separable.iter_mut().for_each(|test| test.try_on(&runs));
+        Ok(())
+    }
+}
