@@ -7,7 +7,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 
 use super::mark::{self, ANY, STAR, UNKNOWN, WILDCARDS};
 use super::walk::Shell;
-use super::{Change, Write, pattern};
+use super::{Change, Landing, Text, Write, pattern};
 
 /// The longest path that is followed, in bytes.
 const MAX_PATH: usize = 1024;
@@ -22,6 +22,8 @@ const LISTING_COST: usize = 128;
 #[derive(Default)]
 pub struct Disk {
     writes: Vec<Write>,
+    /// What the line shows of the content that it writes.
+    pub texts: Vec<Text>,
     /// The first changes, with a new folder as an `Unpack`.
     history: Vec<Write>,
 }
@@ -84,8 +86,9 @@ impl Shell<'_> {
         (path.as_str().len() <= MAX_PATH).then(|| path.components().collect())
     }
 
-    /// Records a change to `path`, unless it is unknown, a device, or `-` for standard output.
-    pub fn write(&mut self, path: &str, change: Change) {
+    /// The file that a write to `path` changes, unless it is unknown, a device, or `-` for standard
+    /// output.
+    pub fn written(&self, path: &str) -> Option<Utf8PathBuf> {
         let only_stem_is_unknown = path.split_once(UNKNOWN).is_some_and(|(before, after)| {
             let has_extension = after.rsplit(UNKNOWN).next().is_some_and(|end| end.contains('.'));
             // An unknown start could be any folder at all.
@@ -96,8 +99,19 @@ impl Shell<'_> {
         } else {
             self.resolve(path)
         };
-        if let Some(path) = resolved.filter(|resolved| path != "-" && !resolved.starts_with("/dev"))
-        {
+        resolved.filter(|resolved| path != "-" && !resolved.starts_with("/dev"))
+    }
+
+    /// Records the text that lands in a file.
+    pub fn fill(&mut self, path: Utf8PathBuf, text: &str, landing: Landing) {
+        if !text.is_empty() && self.budget.afford_repeat(text.len()) {
+            self.disk.texts.push(Text { path, text: mark::shown(text), landing });
+        }
+    }
+
+    /// Records a change to `path`, if it names a file.
+    pub fn write(&mut self, path: &str, change: Change) {
+        if let Some(path) = self.written(path) {
             self.budget.spend(path.as_str().len());
             let write = Write { path, change };
             self.disk.remember(write.clone());

@@ -47,7 +47,12 @@ const MAX_DEPTH: usize = 48;
 pub fn read(command: &str, context: Context<'_>) -> Effects {
     let mut shell = walk::Shell::new(context, command.len());
     shell.script(command);
-    Effects { writes: shell.disk.into_writes(), commands: shell.commands }
+    Effects {
+        texts: std::mem::take(&mut shell.disk.texts),
+        writes: shell.disk.into_writes(),
+        commands: shell.commands,
+        wrappers: shell.wrappers,
+    }
 }
 
 /// What a command line would do, as far as its text shows.
@@ -57,6 +62,30 @@ pub struct Effects {
     pub writes: Vec<Write>,
     /// The words of each simple command, unquoted, with assignments and wrappers such as `env` removed.
     pub commands: Vec<Vec<String>>,
+    /// Each wrapper that was removed, with all that follows it.
+    pub wrappers: Vec<Vec<String>>,
+    /// What it shows of the content that it writes: heredocs, and the output of `echo` and `printf`.
+    pub texts: Vec<Text>,
+}
+
+/// Text that a command puts in a file.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Text {
+    /// The file, as [`Write::path`] gives it.
+    pub path: Utf8PathBuf,
+    /// The text, with `_` for each unknown piece.
+    pub text: String,
+    /// How it gets there.
+    pub landing: Landing,
+}
+
+/// What becomes of a file's content when text is put in it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Landing {
+    /// The text takes its place.
+    Replace,
+    /// The text follows it.
+    Append,
 }
 
 /// One path that a command changes.

@@ -5,6 +5,7 @@ use std::cell::OnceCell;
 use std::mem;
 use std::rc::Rc;
 
+use super::Landing;
 use super::MAX_DEPTH;
 use super::word::{Part, Word, is_delimiter};
 
@@ -32,8 +33,8 @@ pub enum Node {
 
 /// A redirection, by what it does.
 pub enum Redirect {
-    /// Opens a file for writing.
-    Write(Word),
+    /// Opens a file for writing, and says how standard output lands in it, if it does.
+    Write(Word, Option<Landing>),
     /// `>&`, whose word is a descriptor or else a file.
     Duplicate(Word),
     /// Reads a file or a descriptor.
@@ -333,6 +334,7 @@ impl<'a> Parser<'a> {
         }
         let operators = ["<<<", "<<-", "<<", "<>", "<&", "<", "&>>", "&>", ">>", ">|", ">&", ">"];
         let operator = operators.into_iter().find(|operator| rest.starts_with(operator))?;
+        let is_output = matches!(&self.rest[..self.rest.len() - rest.len()], "" | "1");
         self.rest = &rest[operator.len()..];
         self.skip_blanks();
         let word = self.word().unwrap_or_default();
@@ -350,7 +352,9 @@ impl<'a> Parser<'a> {
             }
             "<" | "<&" => Redirect::Read(word),
             ">&" => Redirect::Duplicate(word),
-            _ => Redirect::Write(word),
+            "<>" => Redirect::Write(word, None),
+            ">>" | "&>>" => Redirect::Write(word, is_output.then_some(Landing::Append)),
+            _ => Redirect::Write(word, is_output.then_some(Landing::Replace)),
         })
     }
 

@@ -27,6 +27,8 @@ pub struct Shell<'a> {
     pub disk: Disk,
     /// The simple commands so far.
     pub commands: Vec<Vec<String>>,
+    /// The wrappers so far.
+    pub wrappers: Vec<Vec<String>>,
     /// The work that is left for loops and expansions.
     pub budget: Budget,
     functions: BTreeMap<String, Rc<Node>>,
@@ -92,6 +94,7 @@ impl<'a> Shell<'a> {
             scope: Scope { cwd: Some(context.cwd.into()), ..Scope::default() },
             disk: Disk::default(),
             commands: Vec::new(),
+            wrappers: Vec::new(),
             budget: Budget {
                 spent: 0,
                 allowance: length.saturating_mul(8).saturating_add(1 << 19),
@@ -250,9 +253,10 @@ impl<'a> Shell<'a> {
     }
 
     fn redirected(&mut self, body: &Node, redirects: &[Redirect], mut input: Stream) -> Stream {
+        let mut destination = None;
         for redirect in redirects {
             match redirect {
-                Redirect::Write(word) | Redirect::Duplicate(word) => {
+                Redirect::Write(word, _) | Redirect::Duplicate(word) => {
                     let fields = self.fields(word);
                     let is_descriptor = |target: &str| {
                         matches!(redirect, Redirect::Duplicate(_))
@@ -263,6 +267,9 @@ impl<'a> Shell<'a> {
                         && !is_descriptor(target)
                     {
                         self.write(target, Change::Content);
+                        if let Redirect::Write(_, Some(landing)) = redirect {
+                            destination = Some((self.written(target), *landing));
+                        }
                     }
                 }
                 Redirect::Read(word) => {
@@ -275,7 +282,12 @@ impl<'a> Shell<'a> {
                 }
             }
         }
-        self.run(body, input)
+        let output = self.run(body, input);
+        let Some((path, landing)) = destination else { return output };
+        if let (Some(path), Stream::Text(text)) = (path, output) {
+            self.fill(path, &text, landing);
+        }
+        Stream::Text(String::new())
     }
 
     /// Runs each branch from the same scope. Whatever any of them changes is unknown afterwards.

@@ -42,6 +42,14 @@ fn program(word: &str) -> &str {
     }
 }
 
+/// A command as the caller sees it.
+fn shown(words: &[String]) -> Vec<String> {
+    let show = |(index, word): (usize, &String)| {
+        mark::shown(if index == 0 { file_name(word) } else { word })
+    };
+    words.iter().enumerate().map(show).collect()
+}
+
 impl Shell<'_> {
     /// Runs the simple command `words` on `input`, and returns what it prints.
     pub fn command(&mut self, words: &[String], input: Stream) -> Stream {
@@ -56,6 +64,7 @@ impl Shell<'_> {
             let only_asks =
                 call.has("--help --version") || (program == "command" && call.has("-v -V"));
             if !only_asks && call.operands.len() > skipped {
+                self.wrappers.push(shown(words));
                 return self.nested(|shell| shell.wrapped(program, &call, skipped, input));
             }
         }
@@ -110,10 +119,7 @@ impl Shell<'_> {
     }
 
     fn record(&mut self, words: &[String]) {
-        let shown = |(index, word): (usize, &String)| {
-            mark::shown(if index == 0 { file_name(word) } else { word })
-        };
-        self.commands.push(words.iter().enumerate().map(shown).collect());
+        self.commands.push(shown(words));
     }
 
     fn wrapped(&mut self, program: &str, call: &Call, skipped: usize, input: Stream) -> Stream {

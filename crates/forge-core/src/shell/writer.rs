@@ -4,7 +4,7 @@ use super::Change::{Content, Removal, Unpack};
 use super::call::Call;
 use super::disk::{file_name, join};
 use super::walk::{Shell, Stream};
-use super::{interpreter, mark, transfer, vcs};
+use super::{Landing, interpreter, mark, transfer, vcs};
 
 /// A grammar for [`Call::parse`], and the function that records what such a call changes.
 pub type Writer = (&'static str, fn(&mut Shell<'_>, &Call));
@@ -12,7 +12,7 @@ pub type Writer = (&'static str, fn(&mut Shell<'_>, &Call));
 /// The writer called `program`.
 pub fn lookup(program: &str) -> Option<Writer> {
     Some(match program {
-        "tee" | "sponge" => ("", overwrite),
+        "tee" | "sponge" => ("", tee),
         "truncate" => ("-s --size -r --reference", overwrite),
         "touch" => ("-d --date -r --reference -t -A", |shell, call| {
             if !call.has("-c --no-create") {
@@ -197,6 +197,16 @@ fn modernize(program: &str, arguments: &mut Vec<String>) {
 
 fn overwrite(shell: &mut Shell<'_>, call: &Call) {
     shell.write_files(&call.operands, Content);
+}
+
+fn tee(shell: &mut Shell<'_>, call: &Call) {
+    overwrite(shell, call);
+    let landing = if call.has("-a --append") { Landing::Append } else { Landing::Replace };
+    for operand in &call.operands {
+        if let Some(path) = shell.written(operand) {
+            shell.fill(path, &call.input, landing);
+        }
+    }
 }
 
 fn remove(shell: &mut Shell<'_>, call: &Call) {

@@ -170,3 +170,19 @@ $ echo 'forge adopt' # forge uninstall
 "#,
     );
 }
+
+#[test]
+fn text_is_followed_to_the_file_that_it_lands_in() {
+    let texts = |command| {
+        let texts = super::effects(command).texts.into_iter();
+        Vec::from_iter(texts.map(|it| format!("{:?} {} {:?}", it.landing, it.path, it.text)))
+    };
+    assert_eq!(texts("cat > a <<'EOF'\n$x\nEOF"), [r#"Replace /app/a "$x\n""#]);
+    assert_eq!(texts("echo $(date) 2> log >> a"), [r#"Append /app/a "_\n""#]);
+    assert_eq!(texts("printf b | tee -a a > /dev/null"), [r#"Append /app/a "b""#]);
+    assert_eq!(
+        texts("{ echo -n 1 > a; cd src; echo -n 2; } > b"),
+        [r#"Replace /app/a "1""#, r#"Replace /app/b "2""#]
+    );
+    assert_eq!(texts("echo 1 2> a; grep 1 a > b"), [""; 0]);
+}
