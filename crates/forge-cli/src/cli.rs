@@ -62,6 +62,8 @@ enum Command {
     Cycle(cycle::Command),
     /// Explain a criterion, a stage, a requirement or the blockers
     Why(why::Args),
+    /// Work with the rules that an agent is told of and held to
+    Rules(rules::Args),
     /// Examine the installation and the project, and name each fix
     Doctor,
     /// Settle conflicted or damaged state and receipts by judging again
@@ -116,6 +118,7 @@ impl Command {
             Self::Reopen(args) => reopen::run(context, args),
             Self::Cycle(command) => cycle::run(context, command),
             Self::Why(args) => why::run(context, args),
+            Self::Rules(args) => rules::run(context, args),
             Self::Doctor => doctor::run(context),
             Self::Repair => repair::run(context),
             Self::Typed => typed::run(),

@@ -7,7 +7,8 @@ use serde_json::json;
 
 const DESCRIPTION: &str = "Makes Claude Code prove its work";
 /// What a typed command lets the model run without asking. None of them can override a gate.
-const GRANTED: [&str; 8] = ["status", "brief", "gate", "advance", "trace", "check", "why", "note"];
+const GRANTED: [&str; 9] =
+    ["status", "brief", "gate", "advance", "trace", "check", "why", "note", "rules show"];
 
 /// Each file, by its path in the marketplace.
 pub fn files() -> Vec<(Utf8PathBuf, String)> {
@@ -35,6 +36,8 @@ fn hooks() -> serde_json::Value {
     guard["onFailure"] = "block".into();
     json!({ "hooks": {
         "SessionStart": [{ "hooks": [hook(30)] }],
+        "SubagentStart": [{ "hooks": [hook(30)] }],
+        "UserPromptSubmit": [{ "hooks": [hook(30)] }],
         "UserPromptExpansion": [{ "matcher": "^forge:", "hooks": [hook(120)] }],
         "PreToolUse": [{ "matcher": GUARDED_TOOLS.join("|"), "hooks": [guard] }],
     } })

@@ -17,6 +17,10 @@ pub const CONFIG: &str = ".forge/config.yaml";
 pub const ACCEPTED: &str = ".forge/accepted.jsonl";
 /// The audit log, which git ignores.
 pub const EVENTS: &str = ".forge/events.jsonl";
+/// The project's rules.
+pub const RULES: &str = ".forge/rules";
+/// The rules that it keeps for Cursor.
+pub const CURSOR_RULES: &str = ".cursor/rules";
 /// Either of these makes a folder a project's root.
 pub const MARKERS: [&str; 2] = [CONFIG, STATE];
 
@@ -97,7 +101,8 @@ pub fn is_source(path: &Utf8Path) -> bool {
     zone(path) == Zone::Code && !is_lockfile
 }
 
-fn is_generated(parts: &[&str]) -> bool {
+/// Whether a path, divided into its parts, is among what tools make and remake.
+pub fn is_generated(parts: &[&str]) -> bool {
     GENERATED.iter().any(|pattern| {
         let name = pattern.trim_matches('/');
         let candidates = if pattern.starts_with('/') { &parts[..1] } else { parts };

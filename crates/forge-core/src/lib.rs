@@ -9,6 +9,7 @@ pub mod hook;
 pub mod layout;
 pub mod markup;
 pub mod pipeline;
+pub mod rules;
 pub mod shell;
 pub mod stored;
 pub mod yaml;

@@ -13,6 +13,7 @@ pub mod install;
 pub mod note;
 pub mod reopen;
 pub mod repair;
+pub mod rules;
 pub mod status;
 pub mod trace;
 pub mod typed;

@@ -1,6 +1,8 @@
-//! What the model is told when a conversation starts or has been compacted.
+//! What the model is told unasked: where the project stands, and which files call for care.
 
 use std::fmt::Write;
+
+use camino::Utf8Path;
 
 use crate::pipeline::status::Status;
 
@@ -50,6 +52,14 @@ pub fn session(status: &Status, decisions: &[String], reflections: &[String]) ->
         }
     }
     clip(&text, BUDGET)
+}
+
+/// What the model is told of a file whose path makes it red.
+pub fn red_risk(path: &Utf8Path, subject: &str) -> String {
+    format!(
+        "[Forge] {path} is red-risk: its path is about {subject}. Keep the change as small as the task \
+         allows, cover it with a test, and tell the person that you changed it.\n"
+    )
 }
 
 /// A text cut to at most this many bytes.

@@ -7,6 +7,7 @@ use camino::Utf8PathBuf;
 use serde::{Deserialize, Serialize};
 
 use crate::guard::Objection;
+use crate::rules::Writing;
 
 /// What Claude Code sends. Fields that Forge does not use are skipped.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -16,6 +17,12 @@ pub struct Payload {
     pub hook_event_name: Event,
     /// The conversation.
     pub session_id: String,
+    /// The subagent within it, or nothing for the main agent.
+    pub agent_id: String,
+    /// Why a session starts, such as `resume` or `compact`.
+    pub source: String,
+    /// What was sent to the model.
+    pub prompt: String,
     /// The agent's working directory, which follows its `cd`.
     pub cwd: Utf8PathBuf,
     /// The tool about to be called.
@@ -33,6 +40,10 @@ pub struct Payload {
 pub enum Event {
     /// A conversation starts, resumes, or has been compacted.
     SessionStart,
+    /// A subagent starts, with a context of its own.
+    SubagentStart,
+    /// A prompt is about to be sent.
+    UserPromptSubmit,
     /// A slash command was typed.
     UserPromptExpansion,
     /// A tool is about to be called.
@@ -52,6 +63,37 @@ pub struct ToolInput {
     pub file_path: Option<Utf8PathBuf>,
     /// Of Bash and Monitor.
     pub command: Option<String>,
+    /// Of Write.
+    pub content: Option<String>,
+    /// Of Edit.
+    pub old_string: String,
+    /// Of Edit.
+    pub new_string: Option<String>,
+    /// Of MultiEdit, each with the two strings of an Edit.
+    pub edits: Vec<ToolInput>,
+    /// Of NotebookEdit.
+    pub new_source: Option<String>,
+    /// Of NotebookEdit.
+    pub cell_id: Option<String>,
+    /// Of NotebookEdit: `insert`, `delete`, or by default `replace`.
+    pub edit_mode: Option<String>,
+}
+
+impl ToolInput {
+    /// What a file tool would put in its file.
+    pub fn writings(&self) -> Vec<Writing<'_>> {
+        let edits = std::iter::once(self).chain(&self.edits).filter_map(|edit| {
+            Some(Writing::Edit { old: &edit.old_string, new: edit.new_string.as_deref()? })
+        });
+        let cell = self.new_source.as_deref().and_then(|source| {
+            match (self.edit_mode.as_deref(), self.cell_id.as_deref()) {
+                (Some("delete"), _) => None,
+                (Some("insert"), _) | (_, None) => Some(Writing::Addition(source)),
+                (_, Some(id)) => Some(Writing::Cell { id, source }),
+            }
+        });
+        edits.chain(cell).chain(self.content.as_deref().map(Writing::Whole)).collect()
+    }
 }
 
 /// The tools whose calls are judged.
@@ -85,7 +127,7 @@ struct Specific {
 }
 
 /// Longer context is put in a file by the client, and the model sees only its start.
-const CONTEXT_CHARS: usize = 10_000;
+pub const CONTEXT_CHARS: usize = 10_000;
 
 impl Reply {
     /// Stops a tool call, or puts it to the person. Forge never grants a permission.
@@ -107,8 +149,11 @@ impl Reply {
         }
     }
 
-    /// Gives the model some text.
+    /// Gives the model some text, if there is any.
     pub fn context(event: Event, text: &str) -> Self {
+        if text.is_empty() {
+            return Self::default();
+        }
         let additional_context = Some(context::clip(text, CONTEXT_CHARS));
         Self {
             hook_specific_output: Some(Specific {

@@ -44,7 +44,7 @@ const fn slash(
     Slash { name, description, arguments, action }
 }
 
-const UTILITIES: [Slash; 10] = [
+const UTILITIES: [Slash; 11] = [
     slash("init", "", "Set this project up for Forge", Action::Run),
     slash("status", "", "Show the stage, task, blockers and next step", Action::Show),
     slash("resume", "", "Carry on where the pipeline stands", Action::Resume),
@@ -52,6 +52,12 @@ const UTILITIES: [Slash; 10] = [
         "why",
         "[criterion, stage or requirement]",
         "Explain a criterion, a stage, a requirement or the blockers",
+        Action::Run,
+    ),
+    slash(
+        "rules",
+        "[list, show, add, validate or init]",
+        "Work with this project's rules",
         Action::Run,
     ),
     slash("doctor", "", "Diagnose the installation and this project", Action::Run),
@@ -126,6 +132,12 @@ impl Slash {
             }
             Action::RunForPerson(Act::StartCycle) if rest.is_empty() => {
                 return vec![self.name.into(), "start".into()];
+            }
+            // Patterns hold spaces, so they are quoted as they would be in a shell.
+            _ if self.name == "rules"
+                && let Some(words) = shlex::split(rest) =>
+            {
+                return arguments.into_iter().chain(words).collect();
             }
             _ => {
                 return arguments

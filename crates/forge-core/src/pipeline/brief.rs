@@ -6,9 +6,14 @@ use forge_gates::gate::Severity;
 
 use super::{Position, Stage};
 use crate::config::Config;
+use crate::rules::Rules;
 
-/// A stage's brief: the role, what to read, write and ask, the criteria, and how to finish.
-pub fn brief(stage: Stage, config: &Config, position: Option<Position>) -> String {
+/// The most that the rules take, so that a slash command's brief reaches the model whole.
+const RULES_BYTES: usize = 4000;
+
+/// A stage's brief: the role, what to read, write and ask, the criteria, how to finish, and the
+/// project's rules.
+pub fn brief(stage: Stage, config: &Config, position: Option<Position>, rules: &Rules) -> String {
     let mut text =
         format!("# Stage {stage} of 12: {}\n\n{}\n**The gate**\n", stage.title(), stage.brief());
     for criterion in config.criteria_of(stage) {
@@ -34,7 +39,8 @@ pub fn brief(stage: Stage, config: &Config, position: Option<Position>) -> Strin
             )
         }
     };
-    text + "\n" + &finish + "\n"
+    let rules = rules.standing_within(Some(stage), RULES_BYTES);
+    text + "\n" + &finish + if rules.is_empty() { "\n" } else { "\n\n" } + &rules
 }
 
 #[cfg(test)]
@@ -44,7 +50,7 @@ mod tests {
     #[test]
     fn each_brief_is_complete_and_about_two_kilobytes() {
         for stage in Stage::all() {
-            let text = brief(stage, &Config::default(), None);
+            let text = brief(stage, &Config::default(), None, &Rules::default());
             assert!((1400..2400).contains(&text.len()), "stage {stage} has {} bytes", text.len());
             assert!(
                 ["You ", "**Read**", "**Ask the person**", "**The gate**"]

@@ -6,6 +6,7 @@ mod faults;
 mod gates;
 mod guard;
 mod install;
+mod rules;
 mod runners;
 mod slash;
 mod stages;

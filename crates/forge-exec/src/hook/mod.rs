@@ -1,6 +1,8 @@
 //! Answers Claude Code's hook events. It runs none of a project's commands, and outside a Forge
 //! project it does and writes nothing.
 
+mod advice;
+mod rulings;
 mod tool_call;
 
 use std::io::{Read, Write};
@@ -29,10 +31,12 @@ pub fn answer(input: impl Read) -> String {
         }
     };
     let answer = || match payload.hook_event_name {
-        Event::PreToolUse => {
-            tool_call::judge(&payload).map(Reply::object).unwrap_or_default().write()
-        }
+        Event::PreToolUse => tool_call::answer(&payload).write(),
         Event::SessionStart => session_start(&payload).write(),
+        Event::SubagentStart => attended(&payload)
+            .map(|project| advice::open(&project, Event::SubagentStart, "").write())
+            .unwrap_or_default(),
+        Event::UserPromptSubmit => prompt(&payload).unwrap_or_default().write(),
         Event::UserPromptExpansion if Slash::named(&payload.command_name).is_some() => {
             typed(&payload)
         }
@@ -78,6 +82,15 @@ fn off_marker(project: &Project, payload: &Payload) -> Utf8PathBuf {
     project.store().conversation(&payload.session_id, "off")
 }
 
+fn is_off(project: &Project, payload: &Payload) -> bool {
+    off_marker(project, payload).exists()
+}
+
+/// The conversation's project, unless Forge is off in that conversation.
+fn attended(payload: &Payload) -> Option<Project> {
+    project(payload).filter(|project| !is_off(project, payload))
+}
+
 /// Silences Forge in one conversation.
 pub fn turn_off(project: &Project, payload: &Payload) -> Result<()> {
     project.audit("off", serde_json::json!({ "conversation": payload.session_id }));
@@ -100,18 +113,22 @@ pub fn briefing(project: &Project) -> Result<String> {
 }
 
 fn session_start(payload: &Payload) -> Reply {
-    let Some(project) = project(payload).filter(|project| !off_marker(project, payload).exists())
-    else {
-        return Reply::default();
-    };
+    let Some(project) = attended(payload) else { return Reply::default() };
+    advice::forget(&project, payload);
+    let open = |text: &str| advice::open(&project, Event::SessionStart, text);
     match briefing(&project) {
-        Ok(text) if text.is_empty() => Reply::default(),
-        Ok(text) => Reply::context(Event::SessionStart, &host::spell(&text)),
+        Ok(text) => open(&host::spell(&text)),
         Err(error) => {
             let text = host::spell(&format!("[Forge] {}", error.explained()));
-            Reply::context(Event::SessionStart, &text).telling(text)
+            open(&format!("{text}\n")).telling(text)
         }
     }
+}
+
+fn prompt(payload: &Payload) -> Option<Reply> {
+    let project = payload.prompt.contains('@').then(|| attended(payload))??;
+    let reply = advice::mentioned(&project, &payload.prompt);
+    Some(reply.unwrap_or_else(|error| unsure(payload, &format!("it {error}"))))
 }
 
 /// A slash command is a `forge` command, so `forge` carries it out. That keeps this program small.
@@ -144,6 +161,9 @@ fn unsure(payload: &Payload, cause: &str) -> Reply {
     match payload.hook_event_name {
         _ if project(payload).is_none() => Reply::default(),
         Event::PreToolUse | Event::Other => Reply::object(Objection::Unsure(message)),
-        Event::SessionStart | Event::UserPromptExpansion => Reply::default().telling(message),
+        Event::SessionStart
+        | Event::SubagentStart
+        | Event::UserPromptSubmit
+        | Event::UserPromptExpansion => Reply::default().telling(message),
     }
 }

@@ -1,20 +1,58 @@
 //! Judges a tool call before it runs, by what it would write and start.
 
+use std::cmp::Reverse;
+
 use camino::{Utf8Path, Utf8PathBuf};
 use forge_core::guard::{self, Act, Objection};
-use forge_core::hook::{GUARDED_TOOLS, Payload};
+use forge_core::hook::{Event, GUARDED_TOOLS, Payload, Reply};
 use forge_core::layout::Zone;
+use forge_core::rules::Writing;
 use forge_core::shell::{self, Change, Effects, Write};
 
+use super::rulings::Rulings;
 use crate::effects::git::Repository;
 use crate::effects::{files, host};
 use crate::project::Project;
 
-/// The strictest objection to a tool call, if there is any.
-pub(super) fn judge(payload: &Payload) -> Option<Objection> {
+/// The strictest objection to a tool call, or else what the agent should know as it goes ahead.
+pub(super) fn answer(payload: &Payload) -> Reply {
     if !GUARDED_TOOLS.contains(&payload.tool_name.as_str()) {
-        return None;
+        return Reply::default();
     }
+    let effects = effects(payload);
+    let (mut objections, mut rulings) = (Vec::new(), Rulings::default());
+    for write in &effects.writes {
+        let Some(path) = resolve(write) else { continue };
+        let holder = if write.change == Change::Unpack { Some(&*path) } else { path.parent() };
+        let holder = holder.and_then(Project::around);
+        let mut writings = payload.tool_input.writings();
+        writings
+            .extend(effects.texts.iter().filter(|text| text.path == write.path).map(Writing::from));
+        rulings.write(payload, write, (&path, holder.as_ref()), &writings);
+        objections.extend(match holder {
+            Some(project) => judge_inside(project, &path, write.change),
+            None => judge_outside(payload, &path),
+        });
+    }
+    if let Some(project) = effects.commands.first().and_then(|_| super::project(payload)) {
+        let acts = effects.commands.iter().filter_map(|words| Act::of_command(words));
+        objections.extend(acts.map(|act| (project.clone(), act.objection())));
+        rulings.run(project, &effects);
+    }
+    let guarded = objections.iter().map(|(project, objection)| (project, objection));
+    let ruled = rulings.0.iter().filter_map(|ruling| {
+        Some((&ruling.project, ruling.objections.iter().min_by_key(|it| Reverse(it.strictness()))?))
+    });
+    let heard = guarded.chain(ruled).filter(|(project, _)| !super::is_off(project, payload));
+    if let Some((project, objection)) = heard.min_by_key(|(_, it)| Reverse(it.strictness())) {
+        project.audit("objection", serde_json::json!({ "conversation": payload.session_id, "tool": payload.tool_name, "reason": objection.reason() }));
+        return Reply::object(objection.clone().reworded(host::spell));
+    }
+    let notices = rulings.0.iter().map(|ruling| ruling.notices.deliver(&ruling.project, payload));
+    Reply::context(Event::PreToolUse, &host::spell(&String::from_iter(notices)))
+}
+
+fn effects(payload: &Payload) -> Effects {
     let context =
         shell::Context { cwd: &payload.cwd, variable: &host::variable, list: &files::list };
     let mut effects = payload
@@ -29,34 +67,26 @@ pub(super) fn judge(payload: &Payload) -> Option<Objection> {
             .iter()
             .map(|path| Write { path: payload.cwd.join(path), change: Change::Content }),
     );
-    let acts = effects.commands.iter().filter_map(|words| Act::of_command(words));
-    let acts = acts.filter_map(|act| Some((super::project(payload)?, act.objection())));
-    let objections =
-        effects.writes.iter().filter_map(|write| judge_write(payload, write)).chain(acts);
-    let heard = objections.filter(|(project, _)| !super::off_marker(project, payload).exists());
-    let (project, objection) =
-        heard.min_by_key(|(_, objection)| std::cmp::Reverse(objection.strictness()))?;
-    project.audit("objection", serde_json::json!({ "conversation": payload.session_id, "tool": payload.tool_name, "reason": objection.reason() }));
-    Some(objection.reworded(host::spell))
+    effects
 }
 
-fn judge_write(payload: &Payload, write: &Write) -> Option<(Project, Objection)> {
-    // Removing a link removes the link, and writing through one writes its target.
+/// The path that a write changes, if it changes any. Removing a link removes the link, and writing
+/// through one writes its target.
+fn resolve(write: &Write) -> Option<Utf8PathBuf> {
     let path = match (write.change, write.path.parent(), write.path.file_name()) {
         (Change::Removal, Some(folder), Some(name)) => files::resolve(folder).join(name),
         _ => files::resolve(&write.path),
     };
-    if write.change == Change::Removal && path.symlink_metadata().is_err() {
-        return None;
-    }
-    let holder = if write.change == Change::Unpack { &path } else { path.parent()? };
-    let Some(project) = Project::around(holder) else { return judge_outside(payload, &path) };
+    (write.change != Change::Removal || path.symlink_metadata().is_ok()).then_some(path)
+}
+
+fn judge_inside(project: Project, path: &Utf8Path, change: Change) -> Option<(Project, Objection)> {
     let list = |inside: &Utf8Path| {
         Some(project.root.join(inside))
             .filter(|folder| !folder.is_symlink())
             .and_then(|folder| files::list(&folder))
     };
-    let (zone, file) = guard::reach(path.strip_prefix(&project.root).ok()?, write.change, &list);
+    let (zone, file) = guard::reach(path.strip_prefix(&project.root).ok()?, change, &list);
     let position = || {
         let position = project
             .state()

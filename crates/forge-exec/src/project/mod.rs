@@ -7,6 +7,7 @@ mod comparison;
 mod conversation;
 mod proofs;
 mod records;
+mod rules;
 mod scan;
 mod syntax;
 

@@ -1,5 +1,6 @@
 //! `doctor`: examines the installation and the project, and names each fix.
 
+use forge_core::rules::Rules;
 use forge_gates::check::{CheckKind, Verdict};
 use serde::{Deserialize, Serialize};
 
@@ -166,6 +167,21 @@ fn installation(chart: &mut Chart, project: Option<&Project>) {
     }
 }
 
+fn examine_rules(chart: &mut Chart, rules: &Rules) {
+    for rule in rules.iter() {
+        if let Some(problem) = rule.problems.first() {
+            let condition =
+                if rule.is_broken_guard() { Condition::Broken } else { Condition::Note };
+            let fix = "correct the file; `forge rules validate` lists every problem";
+            chart.ill("rules", condition, rule.locate(problem), fix);
+        }
+    }
+    if let (total @ 1.., None) = (rules.iter().count(), rules.problems().next()) {
+        let enforced = rules.iter().filter(|rule| rule.enforce).count();
+        chart.well("rules", format!("{total} read, {enforced} enforced"));
+    }
+}
+
 fn examine(chart: &mut Chart, project: &Project) -> Option<()> {
     if Repository::around(&project.root).is_none() {
         chart.ill(
@@ -190,6 +206,9 @@ fn examine(chart: &mut Chart, project: &Project) -> Option<()> {
             "stage 6 needs one: add tests, or name it under `checks:`",
         ),
         None => {}
+    }
+    if let Some(rules) = chart.sound("rules", project.rules()) {
+        examine_rules(chart, &rules);
     }
     chart.sound("state", project.state())??;
     let pipeline = chart.sound("receipts", project.pipeline())?;

@@ -9,6 +9,7 @@ pub mod init;
 pub mod install;
 pub mod repair;
 pub mod rewind;
+pub mod rules;
 pub mod status;
 pub mod trace;
 pub mod verify;

@@ -3,6 +3,7 @@
 use forge_core::config::Config;
 use forge_core::pipeline::status::{Progress, Status};
 use forge_core::pipeline::{self, Stage, brief};
+use forge_core::rules::Rules;
 
 use super::court::read_work;
 use crate::effects::store;
@@ -36,5 +37,6 @@ pub fn brief(project: Option<&Project>, stage: Option<Stage>) -> Result<(Stage, 
         })
         .transpose()?;
     let stage = stage.or(position.map(|position| position.stage)).ok_or(Error::NoPipeline)?;
-    Ok((stage, brief::brief(stage, &config, position)))
+    let rules = project.map_or(Ok(Rules::default()), Project::rules)?;
+    Ok((stage, brief::brief(stage, &config, position, &rules)))
 }
