@@ -1,14 +1,14 @@
 //! The files of the Claude Code plugin, and of the marketplace that holds it.
 
 use camino::Utf8PathBuf;
-use forge_core::hook::GUARDED_TOOLS;
 use forge_core::hook::slash::{Action, Slash};
+use forge_core::hook::{GUARDED_TOOLS, OPAQUE_TOOLS};
 use serde_json::json;
 
 const DESCRIPTION: &str = "Makes Claude Code prove its work";
 /// What a typed command lets the model run without asking. None of them can override a gate.
-const GRANTED: [&str; 9] =
-    ["status", "brief", "gate", "advance", "trace", "check", "why", "note", "rules show"];
+const GRANTED: [&str; 10] =
+    ["status", "brief", "gate", "advance", "trace", "check", "verify", "why", "note", "rules show"];
 
 /// Each file, by its path in the marketplace.
 pub fn files() -> Vec<(Utf8PathBuf, String)> {
@@ -34,19 +34,25 @@ fn hooks() -> serde_json::Value {
     let hook = |seconds: u32| json!({ "type": "command", "command": program, "args": [], "timeout": seconds });
     let mut guard = hook(30);
     guard["onFailure"] = "block".into();
+    let returned = json!([{ "matcher": format!("^({OPAQUE_TOOLS})$"), "hooks": [hook(30)] }]);
     json!({ "hooks": {
         "SessionStart": [{ "hooks": [hook(30)] }],
         "SubagentStart": [{ "hooks": [hook(30)] }],
         "UserPromptSubmit": [{ "hooks": [hook(30)] }],
         "UserPromptExpansion": [{ "matcher": "^forge:", "hooks": [hook(120)] }],
-        "PreToolUse": [{ "matcher": GUARDED_TOOLS.join("|"), "hooks": [guard] }],
+        "PreToolUse": [{ "matcher": GUARDED_TOOLS.join("|"), "hooks": [guard] }, { "matcher": "^mcp__", "hooks": [hook(30)] }],
+        "PostToolUse": returned,
+        "PostToolUseFailure": returned,
+        "Stop": [{ "hooks": [hook(60)] }],
     } })
 }
 
 /// A skill is hidden from the model, so it costs nothing until it is typed. The hook does its work.
 fn skill(slash: Slash) -> String {
     let (body, granted) = match slash.action {
-        Action::Work(_) | Action::Resume => (include_str!("../plugin/work.md"), &GRANTED[..]),
+        Action::Work(_) | Action::Resume | Action::Delegate => {
+            (include_str!("../plugin/work.md"), &GRANTED[..])
+        }
         _ => (include_str!("../plugin/report.md"), &[][..]),
     };
     let rules = granted.iter().flat_map(|command| {

@@ -173,7 +173,7 @@ impl Act {
                 "say what fails, and ask them to type `/forge:force-advance <reason>` or to run `forge force-advance --reason \"…\"` in their own terminal"
             }
             Self::Accept => {
-                "ask them to type `/forge:accept <ID> <reason>`, or to run `forge accept <ID> --reason \"…\"` in their own terminal"
+                "ask them to type `/forge:accept <ID or tests> <reason>`, or to run `forge accept <ID or tests> --reason \"…\"` in their own terminal"
             }
             Self::StartCycle => {
                 "ask them to type `/forge:cycle start`, or to run `forge cycle start` in their own terminal"

@@ -90,7 +90,7 @@ pub fn is_in_tree(path: &Utf8Path) -> bool {
 
 /// Whether tools make and remake a file.
 pub fn is_byproduct(path: &Utf8Path) -> bool {
-    is_generated(&path.iter().collect::<Vec<_>>())
+    !path.as_str().is_empty() && is_generated(&path.iter().collect::<Vec<_>>())
 }
 
 /// Whether a file is the product's code, tests or build settings, which someone wrote. Merely
@@ -101,8 +101,7 @@ pub fn is_source(path: &Utf8Path) -> bool {
     zone(path) == Zone::Code && !is_lockfile
 }
 
-/// Whether a path, divided into its parts, is among what tools make and remake.
-pub fn is_generated(parts: &[&str]) -> bool {
+fn is_generated(parts: &[&str]) -> bool {
     GENERATED.iter().any(|pattern| {
         let name = pattern.trim_matches('/');
         let candidates = if pattern.starts_with('/') { &parts[..1] } else { parts };

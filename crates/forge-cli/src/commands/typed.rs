@@ -38,6 +38,15 @@ fn answer(slash: Slash, payload: &Payload) -> Result<Reply> {
             )
             .telling(text)
         }
+        Action::Delegate => {
+            let words: Vec<_> = std::iter::once("forge".into())
+                .chain(slash.arguments(&payload.command_args))
+                .collect();
+            match Cli::try_parse_from(&words) {
+                Ok(_) => instruct(forge_core::hook::context::delegation(&words)),
+                Err(error) => Reply::block(Output::usage(&error, Format::Text).stderr),
+            }
+        }
         Action::Off => {
             caller.permit(Act::TurnOff)?;
             hook::turn_off(&project()?, payload)?;

@@ -9,3 +9,4 @@ pub mod plan;
 pub mod state;
 pub mod stop;
 pub mod syntax;
+pub mod trespass;

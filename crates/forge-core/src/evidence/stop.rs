@@ -12,6 +12,9 @@ use super::plan::Depth;
 use super::state::TreeState;
 use crate::hook::context::clip;
 
+/// How many things of one kind a message lists.
+const LISTED: usize = 5;
+
 /// What Forge saw of one tree.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Proof {
@@ -40,7 +43,12 @@ impl Proof {
             verdict: bundle.verdict,
             partial: bundle.partial,
             files: Some(files.cloned().collect()),
-            objections: bundle.objections().iter().take(5).map(|line| clip(line, 300)).collect(),
+            objections: bundle
+                .objections()
+                .iter()
+                .take(LISTED)
+                .map(|line| clip(line, 300))
+                .collect(),
             only_removes: bundle.comparison.only_removes(),
             still_failing: bundle.comparison.still_failing.len(),
         }
@@ -83,8 +91,6 @@ pub struct Situation<'a> {
     pub is_second_try: bool,
     /// What it changed in this turn and had no leave to.
     pub trespasses: &'a [String],
-    /// What it changed in this turn that a person should know of.
-    pub notices: &'a [String],
     /// What Forge saw of its source files as they stand.
     pub proof: Option<&'a Proof>,
     /// The depth at which `verify` takes under a minute, if there is one. It is asked for only when needed.
@@ -102,14 +108,16 @@ pub struct Ruling {
 
 /// Rules on a stop, and notes in the ledger what has been said.
 pub fn judge(ledger: &mut Ledger, situation: Situation<'_>) -> Ruling {
-    let Situation { message, is_second_try, trespasses, notices, proof, affordable } = situation;
-    let mut ruling = Ruling { refusal: Vec::new(), notice: notices.to_vec() };
-    if is_second_try {
-        ruling.notice.extend_from_slice(trespasses);
-    } else if !trespasses.is_empty() {
-        ruling.refusal.extend_from_slice(trespasses);
+    let Situation { message, is_second_try, trespasses, proof, affordable } = situation;
+    let more =
+        (trespasses.len() > LISTED).then(|| format!("And {} more.", trespasses.len() - LISTED));
+    let mut ruling = Ruling {
+        refusal: Vec::new(),
+        notice: trespasses.iter().take(LISTED).cloned().chain(more).collect(),
+    };
+    if !is_second_try && !trespasses.is_empty() {
+        ruling.refusal.clone_from(&ruling.notice);
         ruling.refusal.push("Undo that, or tell the person what you changed and why.".into());
-        ruling.notice.extend_from_slice(trespasses);
     }
     if ledger.sources.is_empty() {
         return ruling;
@@ -180,7 +188,6 @@ mod tests {
                 message,
                 is_second_try: message.starts_with('+'),
                 trespasses: &[],
-                notices: &[],
                 proof,
                 affordable: &|| depth,
             };

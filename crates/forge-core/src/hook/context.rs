@@ -62,6 +62,14 @@ pub fn red_risk(path: &Utf8Path, subject: &str) -> String {
     )
 }
 
+/// Asks the model to run a command for the person.
+pub fn delegation(words: &[String]) -> String {
+    let command = shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default();
+    format!(
+        "[Forge] Run `{command}`, with a timeout of ten minutes. Show the person what it prints, as it stands, and change nothing."
+    )
+}
+
 /// A text cut to at most this many bytes.
 pub fn clip(text: &str, bytes: usize) -> String {
     if text.len() <= bytes {

@@ -29,6 +29,18 @@ pub struct Payload {
     pub tool_name: String,
     /// Its arguments.
     pub tool_input: ToolInput,
+    /// Tells the call from others.
+    pub tool_use_id: String,
+    /// What the tool answered. Its shape is the tool's own.
+    pub tool_response: serde_json::Value,
+    /// How long it ran.
+    pub duration_ms: Option<u64>,
+    /// The client's record of the conversation.
+    pub transcript_path: Utf8PathBuf,
+    /// What the agent said last.
+    pub last_assistant_message: String,
+    /// Whether the agent is going on because a stop was refused.
+    pub stop_hook_active: bool,
     /// The slash command that was typed, without its slash.
     pub command_name: String,
     /// The text typed after it.
@@ -48,6 +60,11 @@ pub enum Event {
     UserPromptExpansion,
     /// A tool is about to be called.
     PreToolUse,
+    /// It has returned, or failed.
+    #[serde(alias = "PostToolUseFailure")]
+    PostToolUse,
+    /// The agent wants to end its turn.
+    Stop,
     /// Any other.
     #[default]
     #[serde(other)]
@@ -79,6 +96,13 @@ pub struct ToolInput {
     pub edit_mode: Option<String>,
 }
 
+impl Payload {
+    /// Whether the tool that has returned left its work running.
+    pub fn goes_on(&self) -> bool {
+        self.tool_name == "Monitor" || self.tool_response.get("backgroundTaskId").is_some()
+    }
+}
+
 impl ToolInput {
     /// What a file tool would put in its file.
     pub fn writings(&self) -> Vec<Writing<'_>> {
@@ -99,6 +123,9 @@ impl ToolInput {
 /// The tools whose calls are judged.
 pub const GUARDED_TOOLS: [&str; 6] =
     ["Write", "Edit", "MultiEdit", "NotebookEdit", "Bash", "Monitor"];
+
+/// A pattern for the tools that may write what their arguments do not show.
+pub const OPAQUE_TOOLS: &str = "Bash|Monitor|mcp__.*";
 
 /// Forge's answer. The default says nothing.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]

@@ -29,6 +29,8 @@ pub enum Action {
     Run,
     /// The same, if a person typed it.
     RunForPerson(Act),
+    /// Has the model run the command of the same name, since the hook runs none of a project's commands.
+    Delegate,
     /// Silences Forge in this conversation, if a person typed it.
     Off,
     /// Undoes that.
@@ -44,7 +46,13 @@ const fn slash(
     Slash { name, description, arguments, action }
 }
 
-const UTILITIES: [Slash; 11] = [
+const UTILITIES: [Slash; 12] = [
+    slash(
+        "verify",
+        "[--base REV] [--quick]",
+        "Compare the change with its baseline, test by test",
+        Action::Delegate,
+    ),
     slash("init", "", "Set this project up for Forge", Action::Run),
     slash("status", "", "Show the stage, task, blockers and next step", Action::Show),
     slash("resume", "", "Carry on where the pipeline stands", Action::Resume),
@@ -63,8 +71,8 @@ const UTILITIES: [Slash; 11] = [
     slash("doctor", "", "Diagnose the installation and this project", Action::Run),
     slash(
         "accept",
-        "<ID> <reason>",
-        "Accept a reworded, deferred or dropped requirement",
+        "<ID or tests> <reason>",
+        "Accept a changed requirement, or the tests that were removed",
         Action::RunForPerson(Act::Accept),
     ),
     slash(

@@ -83,6 +83,13 @@ impl Rules {
         })
     }
 
+    /// Whether any change to a path could be a [breach](Self::breach).
+    pub fn guards(&self, path: &Utf8Path) -> bool {
+        self.in_force().any(|rule| {
+            (rule.locks() || (rule.blocks() && !rule.forbid.is_empty())) && rule.reaches(path)
+        })
+    }
+
     /// The objection to a file's having changed from one text to another, where a missing file's is
     /// empty. Pass only files that did change: two empty texts are an empty file made or removed.
     pub fn breach(&self, path: &Utf8Path, before: &str, after: &str) -> Option<String> {

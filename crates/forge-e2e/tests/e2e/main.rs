@@ -10,3 +10,5 @@ mod rules;
 mod runners;
 mod slash;
 mod stages;
+mod stop;
+mod unjudged;

@@ -4,6 +4,7 @@
 mod advice;
 mod rulings;
 mod tool_call;
+mod turn;
 
 use std::io::{Read, Write};
 use std::process::{Command, Stdio};
@@ -32,6 +33,19 @@ pub fn answer(input: impl Read) -> String {
     };
     let answer = || match payload.hook_event_name {
         Event::PreToolUse => tool_call::answer(&payload).write(),
+        // A dispatched agent is briefed and judged by the run that started it.
+        _ if is_dispatched() => String::new(),
+        Event::PostToolUse => {
+            project(&payload).inspect(|project| turn::result(project, &payload));
+            String::new()
+        }
+        Event::Stop => attended(&payload)
+            .map(|project| {
+                turn::stop(&project, &payload)
+                    .unwrap_or_else(|error| unsure(&payload, &error.explained()))
+                    .write()
+            })
+            .unwrap_or_default(),
         Event::SessionStart => session_start(&payload).write(),
         Event::SubagentStart => attended(&payload)
             .map(|project| advice::open(&project, Event::SubagentStart, "").write())
@@ -126,9 +140,20 @@ fn session_start(payload: &Payload) -> Reply {
 }
 
 fn prompt(payload: &Payload) -> Option<Reply> {
-    let project = payload.prompt.contains('@').then(|| attended(payload))??;
-    let reply = advice::mentioned(&project, &payload.prompt);
-    Some(reply.unwrap_or_else(|error| unsure(payload, &format!("it {error}"))))
+    let project = attended(payload)?;
+    let mentioned = || {
+        if payload.prompt.contains('@') {
+            advice::mentioned(&project, &payload.prompt)
+        } else {
+            Ok(Reply::default())
+        }
+    };
+    let reply = turn::prompt(&project, payload).and_then(|()| mentioned());
+    Some(reply.unwrap_or_else(|error| unsure(payload, &error.explained())))
+}
+
+fn is_dispatched() -> bool {
+    host::variable("FORGE_DISPATCH").is_some()
 }
 
 /// A slash command is a `forge` command, so `forge` carries it out. That keeps this program small.
@@ -157,13 +182,15 @@ fn typed(payload: &Payload) -> String {
 
 /// A guard is never silently off.
 fn unsure(payload: &Payload, cause: &str) -> Reply {
-    let message = format!("Forge cannot judge this, because {cause}. `forge doctor` may say why.");
+    let message = format!("Forge cannot judge this: {cause}. `forge doctor` may say more.");
     match payload.hook_event_name {
         _ if project(payload).is_none() => Reply::default(),
         Event::PreToolUse | Event::Other => Reply::object(Objection::Unsure(message)),
         Event::SessionStart
         | Event::SubagentStart
         | Event::UserPromptSubmit
+        | Event::PostToolUse
+        | Event::Stop
         | Event::UserPromptExpansion => Reply::default().telling(message),
     }
 }

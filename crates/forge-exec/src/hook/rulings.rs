@@ -138,8 +138,7 @@ impl Ruling {
 }
 
 fn is_generated(path: &Utf8Path) -> bool {
-    let parts = Vec::from_iter(path.iter());
-    !parts.is_empty() && (parts[0] == ".git" || layout::is_generated(&parts))
+    path.starts_with(".git") || layout::is_byproduct(path)
 }
 
 /// The other names that a path has on the way to being resolved, one link after another. A rule on

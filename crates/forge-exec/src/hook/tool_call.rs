@@ -10,6 +10,7 @@ use forge_core::rules::Writing;
 use forge_core::shell::{self, Change, Effects, Write};
 
 use super::rulings::Rulings;
+use super::turn;
 use crate::effects::git::Repository;
 use crate::effects::{files, host};
 use crate::project::Project;
@@ -17,10 +18,16 @@ use crate::project::Project;
 /// The strictest objection to a tool call, or else what the agent should know as it goes ahead.
 pub(super) fn answer(payload: &Payload) -> Reply {
     if !GUARDED_TOOLS.contains(&payload.tool_name.as_str()) {
+        if let Some(project) =
+            payload.tool_name.starts_with("mcp__").then(|| super::project(payload)).flatten()
+        {
+            turn::call(&project, payload, Vec::new());
+        }
         return Reply::default();
     }
     let effects = effects(payload);
     let (mut objections, mut rulings) = (Vec::new(), Rulings::default());
+    let mut named = Vec::new();
     for write in &effects.writes {
         let Some(path) = resolve(write) else { continue };
         let holder = if write.change == Change::Unpack { Some(&*path) } else { path.parent() };
@@ -33,6 +40,7 @@ pub(super) fn answer(payload: &Payload) -> Reply {
             Some(project) => judge_inside(project, &path, write.change),
             None => judge_outside(payload, &path),
         });
+        named.extend((write.change != Change::Unpack).then_some(path));
     }
     if let Some(project) = effects.commands.first().and_then(|_| super::project(payload)) {
         let acts = effects.commands.iter().filter_map(|words| Act::of_command(words));
@@ -44,7 +52,11 @@ pub(super) fn answer(payload: &Payload) -> Reply {
         Some((&ruling.project, ruling.objections.iter().min_by_key(|it| Reverse(it.strictness()))?))
     });
     let heard = guarded.chain(ruled).filter(|(project, _)| !super::is_off(project, payload));
-    if let Some((project, objection)) = heard.min_by_key(|(_, it)| Reverse(it.strictness())) {
+    let strictest = heard.min_by_key(|(_, it)| Reverse(it.strictness()));
+    if !matches!(strictest, Some((_, Objection::Deny(_)))) && !super::is_dispatched() {
+        rulings.0.iter().for_each(|ruling| turn::call(&ruling.project, payload, named.clone()));
+    }
+    if let Some((project, objection)) = strictest {
         project.audit("objection", serde_json::json!({ "conversation": payload.session_id, "tool": payload.tool_name, "reason": objection.reason() }));
         return Reply::object(objection.clone().reworded(host::spell));
     }

@@ -1,6 +1,7 @@
 //! Loads the documents that gates judge, and lays out their templates.
 
 use camino::{Utf8Path, Utf8PathBuf};
+use forge_core::layout::{self, Zone};
 use forge_core::pipeline::Stage;
 use forge_gates::gate::Artifact;
 use forge_gates::markdown::Document;
@@ -80,6 +81,12 @@ impl Project {
         let create = |(path, text)| {
             files::create(&self.root.join(&path), text).map(|made| made.then_some(path)).transpose()
         };
-        wanted.into_iter().filter_map(create).collect()
+        let created: Vec<Utf8PathBuf> =
+            wanted.into_iter().filter_map(create).collect::<Result<_>>()?;
+        created
+            .iter()
+            .filter(|path| matches!(layout::zone(path), Zone::Record | Zone::Setting))
+            .for_each(|path| self.vouch(path));
+        Ok(created)
     }
 }

@@ -12,7 +12,7 @@ use crate::Result;
 use crate::effects::files::{self, Part};
 use crate::effects::objects::{Content, MAX_FILE_BYTES};
 use crate::effects::worktree::{Commits, Status, Worktree};
-use crate::effects::{host, platform, store};
+use crate::effects::{git, host, platform, store};
 
 const LEDGER: &str = "ledger.json";
 const LOG: &str = "activity.jsonl";
@@ -90,8 +90,12 @@ impl<'a> Conversation<'a> {
         moment: Moment,
     ) -> Result<Vec<Deed>> {
         let (since, now) = (self.ledger.at, host::nanos());
+        // If Forge was set up in the middle of a turn, the tool calls since then still tell.
+        if since == 0 {
+            self.ledger.seen.head.clone_from(&status.state.head);
+        }
         // A commit that has been pruned away leaves nothing to tell the changes by.
-        let changes = (since > 0).then(|| {
+        let changes = (since > 0 || moment != Moment::Prompt).then(|| {
             worktree.changes(&self.ledger.seen, &status.state, Commits::MadeSince(since)).ok()
         });
         let changes = changes.flatten().unwrap_or_default();
@@ -99,7 +103,7 @@ impl<'a> Conversation<'a> {
         if !changes.is_empty() {
             let horizon = (moment != Moment::Prompt).then_some(now);
             let log = read_log(&self.folder)?;
-            let own = if moment == Moment::UnheardTurn {
+            let own = if moment == Moment::UnheardTurn && since > 0 {
                 Alibi::new(&log, since, horizon).or_else(since, now)
             } else {
                 Alibi::new(&log, since, horizon)
@@ -161,13 +165,31 @@ impl<'a> Conversation<'a> {
         if is_new { store::prune(&self.project.turns(), CONVERSATIONS_KEPT) } else { Ok(()) }
     }
 
+    /// The text that a file formerly held, which is empty if there was none.
+    pub fn former_text(&self, worktree: &Worktree, path: &Utf8Path, former: &Former) -> String {
+        let text = match former {
+            Former::Absent => None,
+            Former::Committed(commit) => git::run(
+                &worktree.top,
+                &["cat-file", "blob", &format!("{commit}:{}", worktree.outer(path))],
+            )
+            .ok(),
+            Former::Loose(digest) => files::read(&self.copy(*digest)).ok().flatten(),
+        };
+        text.unwrap_or_default()
+    }
+
+    fn copy(&self, digest: Digest) -> Utf8PathBuf {
+        self.folder.join("copies").join(digest.to_string())
+    }
+
     /// What a file formerly held, for a new tree. One that was too large to copy stays as in the commit.
-    pub fn content(&self, former: &Former, head: &ObjectId) -> Content {
+    fn content(&self, former: &Former, head: &ObjectId) -> Content {
         match former {
             Former::Absent => Content::Absent,
             Former::Committed(commit) => Content::AsIn(commit.clone()),
             Former::Loose(digest) => {
-                let copy = self.folder.join("copies").join(digest.to_string());
+                let copy = self.copy(*digest);
                 let is_program = copy.metadata().is_ok_and(|found| platform::is_executable(&found));
                 std::fs::read(copy)
                     .map_or(Content::AsIn(head.clone()), |bytes| Content::Bytes(bytes, is_program))

@@ -65,10 +65,7 @@ pub fn init(folder: &Utf8Path, caller: Caller, extent: Extent) -> Result<Initial
             ("pipeline/.gitattributes".into(), merging),
         ])?);
     }
-    created
-        .iter()
-        .filter(|path| *path == layout::STATE || *path == layout::CONFIG)
-        .for_each(|path| project.vouch(path));
+
     let position = project.state()?.map(|state| project.position(&state)).transpose()?;
     if let Some(position) = position.filter(|position| !position.released) {
         created.extend(project.lay_out(position.stage)?);

@@ -28,6 +28,7 @@ pub fn add(project: &Project, draft: &Draft) -> Result<Rule> {
             format!("choose another name; `forge rules show {}` prints that one", rule.name()),
         ));
     }
+    project.vouch(&rule.file);
     project.audit("rule", json!({ "added": rule.file }));
     Ok(rule)
 }
