@@ -8,6 +8,13 @@ use petgraph::Direction::{Incoming, Outgoing};
 use petgraph::graph::{DiGraph, NodeIndex};
 
 /// Nodes named by keys, with no cycle among their dependencies.
+///
+/// ```
+/// use forge_dag::Dag;
+///
+/// let error = Dag::new([("egg", ["hen"]), ("hen", ["egg"])]).unwrap_err();
+/// assert_eq!(error.to_string(), "these depend on each other: egg → hen → egg");
+/// ```
 #[derive(Debug, Clone)]
 pub struct Dag<K> {
     /// An edge leads from a dependency to what waits for it.
@@ -17,7 +24,7 @@ pub struct Dag<K> {
 
 /// A node, known by its place in the list that the graph was made from.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct NodeId(u32);
+pub struct NodeId(pub(crate) u32);
 
 /// Why a list of nodes is not a graph.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -82,6 +89,21 @@ impl<K: Clone + Eq + Hash + std::fmt::Display> Dag<K> {
 }
 
 impl<K> Dag<K> {
+    /// How many nodes it has.
+    pub fn len(&self) -> usize {
+        self.order.len()
+    }
+
+    /// Whether it has no nodes.
+    pub fn is_empty(&self) -> bool {
+        self.order.is_empty()
+    }
+
+    /// Every node, as they were listed.
+    pub fn nodes(&self) -> impl DoubleEndedIterator<Item = NodeId> + ExactSizeIterator + use<K> {
+        self.graph.node_indices().map(NodeId::of)
+    }
+
     /// Every node, dependencies first and otherwise as they were listed.
     pub fn order(&self) -> impl DoubleEndedIterator<Item = NodeId> + ExactSizeIterator {
         self.order.iter().copied()
@@ -97,8 +119,36 @@ impl<K> Dag<K> {
         self.graph.neighbors_directed(node.0.into(), Outgoing).map(NodeId::of)
     }
 
+    /// The nodes grouped by the length of their longest chain of dependencies, each group as listed.
+    /// Waves are for display: a [`Scheduler`](crate::Scheduler) never waits for one to end.
+    ///
+    /// ```
+    /// # use forge_dag::Dag;
+    /// let dag = Dag::new([("a", vec![]), ("b", vec!["a"]), ("c", vec![])]).unwrap();
+    /// assert_eq!(dag.waves().iter().map(Vec::len).collect::<Vec<_>>(), [2, 1]);
+    /// ```
+    pub fn waves(&self) -> Vec<Vec<NodeId>> {
+        let mut depths = vec![0; self.len()];
+        for node in self.order() {
+            let below = self.dependencies(node).map(|other| depths[other.index()] + 1);
+            depths[node.index()] = below.max().unwrap_or(0);
+        }
+        let mut waves = vec![Vec::new(); depths.iter().max().map_or(0, |deepest| deepest + 1)];
+        for node in self.nodes() {
+            waves[depths[node.index()]].push(node);
+        }
+        waves
+    }
+
+    /// Every dependency with what waits for it.
+    pub(crate) fn edges(&self) -> impl ExactSizeIterator<Item = (NodeId, NodeId)> {
+        let edges = self.graph.raw_edges().iter();
+        edges.map(|edge| (NodeId::of(edge.source()), NodeId::of(edge.target())))
+    }
+
+    /// Kahn's algorithm. Petgraph's own sort has no stable order and names one node of a cycle.
     fn sort(&mut self) -> Result<(), Vec<NodeId>> {
-        let nodes = || self.graph.node_indices().map(NodeId::of);
+        let nodes = || self.nodes();
         let mut unmet: Vec<_> = nodes().map(|node| self.dependencies(node).count()).collect();
         let mut ready: BinaryHeap<_> =
             nodes().filter(|node| unmet[node.index()] == 0).map(Reverse).collect();

@@ -1,14 +1,26 @@
-//! Dependency graphs with a stable order, and errors that name the cycle.
-//!
-//! ```
-//! use forge_dag::Dag;
-//!
-//! let dag = Dag::new([("test", vec!["build"]), ("build", vec![])]).unwrap();
-//! assert_eq!(dag.order().map(|node| dag[node]).collect::<Vec<_>>(), ["build", "test"]);
-//! ```
+#![doc = include_str!("../README.md")]
 
+mod admission;
 mod graph;
 mod money;
+mod pool;
+mod repair;
+mod runner;
+mod scheduler;
 
+pub use admission::{Admission, Allowance, Limit, Refusal};
 pub use graph::{Dag, GraphError, NodeId};
 pub use money::Money;
+pub use pool::ThreadError;
+pub use repair::{Judgement, Repaired, repair};
+pub use runner::{Fate, Runner, Task};
+pub use scheduler::{Outcome, Scheduler, Step};
+
+#[cfg(test)]
+fn seeded() -> proptest::test_runner::Config {
+    proptest::test_runner::Config {
+        failure_persistence: None,
+        rng_seed: proptest::test_runner::RngSeed::Fixed(4),
+        ..Default::default()
+    }
+}
