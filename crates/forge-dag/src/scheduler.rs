@@ -36,7 +36,7 @@ pub struct Scheduler {
     slots: Vec<Slot>,
     /// Every node's dependants, end to end, so that finishing a node reads one stretch of memory.
     dependants: Vec<u32>,
-    ready: BinaryHeap<(u64, Reverse<NodeId>)>,
+    ready: Ready,
     /// Drops not yet announced, each with its cause.
     doomed: Vec<(NodeId, NodeId)>,
     running: usize,
@@ -84,6 +84,33 @@ struct Slot {
     is_running: bool,
 }
 
+/// The nodes that could start, most urgent first. A large batch is sorted once, since taking each
+/// node of a wide graph from a heap would cost more than all the rest of its scheduling.
+#[derive(Debug, Clone)]
+struct Ready {
+    sorted: Vec<Urgency>,
+    recent: BinaryHeap<Urgency>,
+}
+
+type Urgency = (u64, Reverse<NodeId>);
+
+impl Ready {
+    const BATCH: usize = 16;
+
+    fn is_empty(&self) -> bool {
+        self.sorted.is_empty() && self.recent.is_empty()
+    }
+
+    #[inline]
+    fn pop(&mut self) -> Option<Urgency> {
+        if self.sorted.is_empty() && self.recent.len() > Self::BATCH {
+            self.sorted.extend(self.recent.drain());
+            self.sorted.sort_unstable();
+        }
+        if self.sorted.last() > self.recent.peek() { self.sorted.pop() } else { self.recent.pop() }
+    }
+}
+
 impl Scheduler {
     /// `weight` is how long a node is expected to take, in any unit; `|_| 1` if nothing is known.
     pub fn new<K>(
@@ -119,7 +146,8 @@ impl Scheduler {
                 ready.push((path, Reverse(node)));
             }
         }
-        let (ready, max_parallel) = (ready.into(), max_parallel.get());
+        let ready = Ready { sorted: Vec::new(), recent: ready.into() };
+        let max_parallel = max_parallel.get();
         Self { slots, dependants, ready, doomed: Vec::new(), running: 0, max_parallel }
     }
 
@@ -174,7 +202,7 @@ impl Scheduler {
             }
             slot.unmet -= 1;
             match (slot.unmet, slot.blocker) {
-                (0, None) => self.ready.push((slot.remaining_path, Reverse(NodeId(next)))),
+                (0, None) => self.ready.recent.push((slot.remaining_path, Reverse(NodeId(next)))),
                 (0, Some(because)) => self.doomed.push((NodeId(next), because)),
                 _ => {}
             }

@@ -22,7 +22,7 @@ fn chain(length: usize) -> Dag<usize> {
 /// A graph, with a weight for each node and whether it fails.
 fn graphs() -> impl Strategy<Value = (Dag<usize>, Vec<(u64, bool)>)> {
     let node = (prop::collection::vec(any::<Index>(), 0..4), 0..9_u64, prop::bool::weighted(0.15));
-    prop::collection::vec(node, 0..24).prop_map(|nodes| {
+    prop::collection::vec(node, 0..80).prop_map(|nodes| {
         let edges = nodes.iter().enumerate().map(|(key, (on, ..))| {
             (key, on.iter().filter(move |_| key > 0).map(move |pick| pick.index(key)))
         });

@@ -3,6 +3,7 @@
 mod makespan;
 mod overhead;
 
+#[expect(clippy::disallowed_methods, reason = "a benchmark is a program")]
 fn main() {
     if !std::env::args().any(|word| word == "--no-header") {
         println!(

@@ -63,15 +63,19 @@ pub fn beside_dag_exec() {
     }
 }
 
-/// Linear growth is a ratio of one. The small graph fits the processor's caches and the large does not.
+/// Linear growth is a ratio of one, but only the small graph fits the processor's caches. It is run
+/// a hundred times over, so that other work on the machine interrupts both sides alike.
 pub fn growth() {
+    const LARGE: usize = 1_000_000;
     for (shape, dependencies) in SHAPES {
-        let [small, large] = [(NODES, ROUNDS), (1_000_000, 7)].map(|(nodes, rounds)| {
-            let dag = build(&(0..nodes).map(dependencies).collect::<Vec<_>>());
-            median((0..rounds).map(|_| nanoseconds(|| run(&dag, 1)) / nodes as f64).collect())
-        });
+        let [small, large] =
+            [NODES, LARGE].map(|nodes| build(&(0..nodes).map(dependencies).collect::<Vec<_>>()));
+        let time = |dag: &Dag<usize>| {
+            nanoseconds(|| (0..LARGE / dag.len()).map(|_| run(dag, 1)).sum()) / LARGE as f64
+        };
+        let (own, other) = (0..15).map(|_| (time(&large), time(&small))).unzip();
         let case = format!("Run, {shape} of 1,000,000, 1 thread");
-        row(&case, large, ("10,000 nodes", small), None);
+        row(&case, median(own), ("10,000 nodes", median(other)), None);
     }
 }
 
