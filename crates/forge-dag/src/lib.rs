@@ -1,6 +1,8 @@
 #![doc = include_str!("../README.md")]
 
 mod admission;
+#[cfg(feature = "flow")]
+pub mod flow;
 mod graph;
 mod money;
 mod pool;
