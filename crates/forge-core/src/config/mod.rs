@@ -315,10 +315,10 @@ mod tests {
         insta::assert_snapshot!(texts.map(check).join("\n"), @"
         unknown field `chekcs`, expected one of `version`, `checks`, `criteria`, `workspace`, `orchestration`, `autopilot`, `cost_cap`, `health`; did you mean `checks`?
         checks.test: unknown field `timout`, expected one of `run`, `kind`, `timeout`, `report` at line 2 column 18; did you mean `timeout`?
-        checks: `test` is given twice at line 2 column 3
+        checks: `test` is given twice at line 3 column 3
         found character that cannot start any token at line 2 column 1, while scanning for the next token; YAML is indented with spaces, not tabs
         checks.test: `soon` is not a length of time, such as `90s` or `10m` at line 2 column 9
-        checks: invalid type: sequence, expected a map of names at line 1 column 9
+        did not find expected node content at line 2 column 1, while parsing a flow node
         it starts with a Markdown fence; remove the lines of backticks
         its format is version 2, and this Forge reads version 1
         criteria[0].stage: `13` is not a stage; give a number from 1 to 12, or a name such as `srs` or `build` at line 1 column 27
