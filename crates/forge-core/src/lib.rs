@@ -4,6 +4,7 @@
 pub mod config;
 pub mod evidence;
 pub mod glob;
+pub mod flow;
 pub mod guard;
 pub mod hook;
 pub mod layout;
