@@ -5,12 +5,22 @@ pub mod config;
 pub mod evidence;
 pub mod glob;
 pub mod flow;
+pub mod dispatch;
 pub mod guard;
 pub mod hook;
+pub mod journal;
 pub mod layout;
 pub mod markup;
 pub mod pipeline;
 pub mod rules;
 pub mod shell;
+pub mod spend;
 pub mod stored;
 pub mod yaml;
+
+/// Property tests try the same cases on every run.
+#[cfg(test)]
+fn seeded() -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
+    proptest::test_runner::Config { rng_seed, failure_persistence: None, ..Default::default() }
+}

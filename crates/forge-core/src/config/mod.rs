@@ -13,6 +13,7 @@ use serde::de::IgnoredAny;
 
 use crate::glob::Globs;
 use crate::pipeline::Stage;
+use crate::spend::CostCap;
 use crate::stored::{FormatError, Version};
 use crate::yaml::{self, Pairs, Shorthand, Span};
 
@@ -30,6 +31,8 @@ pub struct Config {
     pub workspace: Workspace,
     /// Paths whose risk the project rates itself.
     pub risk: Ratings,
+    /// The most that dispatches may spend.
+    pub cost_cap: CostCap,
 }
 
 /// Paths whose risk a project rates itself. The highest rating that matches stands.
@@ -80,7 +83,7 @@ struct File {
     risk: Option<Ratings>,
     orchestration: IgnoredAny,
     autopilot: IgnoredAny,
-    cost_cap: IgnoredAny,
+    cost_cap: Option<CostCap>,
     health: IgnoredAny,
 }
 
@@ -136,6 +139,7 @@ impl Config {
             criteria,
             workspace: file.workspace.unwrap_or_default(),
             risk: file.risk.unwrap_or_default(),
+            cost_cap: file.cost_cap.unwrap_or_default(),
         })
     }
 
