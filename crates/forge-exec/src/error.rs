@@ -1,7 +1,9 @@
 //! Why a run could not be carried out. A gate that fails is a verdict, and not among these.
 
 use camino::Utf8PathBuf;
+use forge_core::dispatch::Obstacle;
 use forge_core::guard::Act;
+use forge_core::journal::Pause;
 use forge_core::layout;
 use forge_core::pipeline::Refusal;
 use forge_core::stored::FormatError;
@@ -41,6 +43,16 @@ pub enum Error {
     Usage { problem: String, hint: String },
     #[error("interrupted")]
     Interrupted,
+    #[error(transparent)]
+    Paused(#[from] Pause),
+    #[error(transparent)]
+    Barred(#[from] Obstacle),
+    #[error("`{title}` is already running, in process {pid}")]
+    Busy { title: String, pid: u32 },
+    #[error("{file} is damaged: {cause}")]
+    Damaged { file: Utf8PathBuf, cause: String },
+    #[error("cannot replay step `{key}` of the run in {folder}: {cause}")]
+    Replay { key: String, folder: Utf8PathBuf, cause: String },
 }
 
 impl Error {
@@ -66,6 +78,11 @@ impl Error {
             Self::Refused(refusal) => refusal.hint(),
             Self::Usage { hint, .. } => hint.clone(),
             Self::Interrupted => "nothing was recorded for what was cut short; run the command again".into(),
+            Self::Paused(pause) => pause.hint(),
+            Self::Barred(obstacle) => obstacle.hint(),
+            Self::Busy { pid, .. } => format!("wait for it, or end it with `kill {pid}` and run the command again to take it over"),
+            Self::Damaged { .. } => "remove that record or move the file aside, then run the command again".into(),
+            Self::Replay { .. } => "finish the run with the Forge that began it, or remove that folder to start afresh".into(),
         }
     }
 
@@ -83,6 +100,14 @@ impl Error {
 
     pub(crate) fn format(file: impl Into<Utf8PathBuf>) -> impl FnOnce(FormatError) -> Self {
         move |cause| Self::Format { file: file.into(), cause }
+    }
+
+    /// For a file in the store, which a person cannot be asked to correct.
+    pub(crate) fn stored(file: impl Into<Utf8PathBuf>) -> impl FnOnce(FormatError) -> Self {
+        move |cause| match cause {
+            FormatError::Newer(_) => Self::Format { file: file.into(), cause },
+            _ => Self::Damaged { file: file.into(), cause: cause.to_string() },
+        }
     }
 
     pub(crate) fn usage(problem: impl Into<String>, hint: impl Into<String>) -> Self {

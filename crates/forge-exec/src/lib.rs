@@ -1,9 +1,10 @@
 //! Every effect that Forge has, and the runs built from them. It gathers facts and carries out
 //! what the pure crates decide.
 //!
-//! The layers depend downwards only: `hook` and `runs`, then `project`, then `effects`.
+//! The layers depend downwards only: `hook` and `runs`, then `engine`, then `project`, then `effects`.
 
 pub mod effects;
+pub mod engine;
 mod error;
 pub mod hook;
 pub mod project;

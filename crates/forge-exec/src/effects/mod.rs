@@ -1,11 +1,17 @@
 //! Files, processes, git and the environment. Nothing here knows of stages or gates.
 
+pub mod claim;
+pub mod executor;
 pub mod files;
 pub mod git;
 pub mod host;
 pub mod objects;
+pub mod interrupts;
+pub mod lines;
+pub mod marker;
 pub(crate) mod platform;
 pub mod process;
 pub mod store;
 pub mod tree;
 pub mod worktree;
+pub mod tree_state;

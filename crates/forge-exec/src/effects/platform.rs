@@ -6,6 +6,8 @@ use std::process::Command;
 
 use camino::Utf8Path;
 use process_wrap::std::{ChildWrapper, CommandWrap};
+pub(crate) use sysinfo::Signal;
+use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System, UpdateKind};
 
 #[cfg(unix)]
 pub(crate) use self::unix::*;
@@ -17,6 +19,20 @@ pub(crate) fn shell(line: &str) -> Command {
     let mut command = Command::new(if cfg!(unix) { "/bin/sh" } else { "sh" });
     command.args(["-c", line]);
     command
+}
+
+/// Signals every other process that has this entry, `NAME=value`, in its environment, and says
+/// whether there was one. Where the system has no such signal, the process is only counted.
+pub(crate) fn signal_marked(entry: &str, signal: Option<Signal>) -> bool {
+    let Ok(mut system) = System::new() else { return false };
+    let wanted = ProcessRefreshKind::nothing().without_tasks().with_environ(UpdateKind::Always);
+    system.refresh_processes_specifics(ProcessesToUpdate::All, true, wanted);
+    let others = system.processes().values().filter(|it| it.pid().as_u32() != std::process::id());
+    let marked: Vec<_> = others.filter(|it| it.environ().iter().any(|set| set == entry)).collect();
+    for process in &marked {
+        signal.and_then(|signal| process.kill_with(signal));
+    }
+    !marked.is_empty()
 }
 
 #[cfg(unix)]
@@ -35,6 +51,16 @@ mod unix {
 
     pub(crate) fn ask_to_stop(child: &mut dyn ChildWrapper) -> io::Result<()> {
         child.signal(signal_hook::consts::SIGTERM)
+    }
+
+    /// What Ctrl-C would do.
+    pub(crate) fn interrupt(child: &mut dyn ChildWrapper) -> io::Result<()> {
+        child.signal(signal_hook::consts::SIGINT)
+    }
+
+    /// Has a folder's list of names on disk, without which a new file may not outlast a power cut.
+    pub(crate) fn sync_folder(folder: &Utf8Path) -> io::Result<()> {
+        std::fs::File::open(folder)?.sync_all()
     }
 
     /// When a file last changed in any way, in nanoseconds, and what else tells it from its successor.
@@ -67,6 +93,14 @@ mod windows {
 
     pub(crate) fn ask_to_stop(child: &mut dyn ChildWrapper) -> io::Result<()> {
         child.start_kill()
+    }
+
+    pub(crate) fn interrupt(_: &mut dyn ChildWrapper) -> io::Result<()> {
+        Err(io::ErrorKind::Unsupported.into())
+    }
+
+    pub(crate) fn sync_folder(_: &Utf8Path) -> io::Result<()> {
+        Ok(())
     }
 
     pub(crate) fn change_marks(metadata: &Metadata) -> (i64, u64) {

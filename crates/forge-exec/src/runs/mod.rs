@@ -3,6 +3,7 @@
 pub mod accept;
 pub mod advance;
 pub mod check;
+pub mod cost;
 mod court;
 pub mod doctor;
 pub mod init;
