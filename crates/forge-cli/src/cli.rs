@@ -25,7 +25,7 @@ pub struct Cli {
 }
 
 const AFTER_HELP: &str = "Start with `forge install`, then `forge init` in a project.\n\
-    Exit status: 0 done or passed, 1 a verdict against, 2 bad usage or input.";
+    Exit status: 0 done or passed, 1 a verdict against, 2 bad usage or input, 3 waiting or paused.";
 
 #[derive(Debug, Subcommand)]
 enum Command {
@@ -64,6 +64,8 @@ enum Command {
     Why(why::Args),
     /// Work with the rules that an agent is told of and held to
     Rules(rules::Args),
+    /// Show what headless agents have spent, against the caps
+    Cost,
     /// Examine the installation and the project, and name each fix
     Doctor,
     /// Settle conflicted or damaged state and receipts by judging again
@@ -119,6 +121,7 @@ impl Command {
             Self::Cycle(command) => cycle::run(context, command),
             Self::Why(args) => why::run(context, args),
             Self::Rules(args) => rules::run(context, args),
+            Self::Cost => cost::run(context),
             Self::Doctor => doctor::run(context),
             Self::Repair => repair::run(context),
             Self::Typed => typed::run(),

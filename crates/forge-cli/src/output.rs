@@ -3,6 +3,7 @@
 use std::io::Write;
 use std::process::ExitCode;
 
+use forge_core::journal::Pause;
 use forge_exec::Error;
 use forge_exec::effects::host;
 use serde::Serialize;
@@ -19,6 +20,7 @@ pub enum Exit {
     Done = 0,
     Against = 1,
     Bad = 2,
+    Paused = 3,
     Interrupted = 130,
 }
 
@@ -48,11 +50,21 @@ impl Output {
 
     pub fn error(error: &Error, format: Format) -> Self {
         let exit = match error {
+            Error::Paused(pause) => return Self::paused(pause, format),
             Error::PersonOnly(_) => Exit::Against,
             Error::Interrupted => Exit::Interrupted,
             _ => Exit::Bad,
         };
         Self { exit, ..Self::failure(&error.to_string(), &error.hint(), format) }
+    }
+
+    /// A pause is not a failure: the same command goes on from it.
+    fn paused(pause: &Pause, format: Format) -> Self {
+        let hint = pause.hint();
+        let data =
+            json!({ "error": pause.to_string(), "hint": host::spell(&hint), "paused": pause });
+        let output = Self::aside(format, &data, format!("paused: {pause}\nhint: {hint}\n"));
+        Self { exit: Exit::Paused, ..output }
     }
 
     pub fn usage(error: &clap::Error, format: Format) -> Self {
@@ -63,11 +75,17 @@ impl Output {
 
     fn failure(problem: &str, hint: &str, format: Format) -> Self {
         let data = json!({ "error": problem, "hint": host::spell(hint) });
-        let mut output = Self::new(format, &data, || format!("error: {problem}\nhint: {hint}\n"));
+        let output = Self::aside(format, &data, format!("error: {problem}\nhint: {hint}\n"));
+        Self { exit: Exit::Bad, ..output }
+    }
+
+    /// The data as JSON on stdout, or else the text on stderr.
+    fn aside(format: Format, data: &impl Serialize, text: String) -> Self {
+        let mut output = Self::new(format, data, || text);
         if format == Format::Text {
             std::mem::swap(&mut output.stdout, &mut output.stderr);
         }
-        Self { exit: Exit::Bad, ..output }
+        output
     }
 
     pub fn print(self) -> ExitCode {
@@ -85,4 +103,21 @@ impl Output {
 /// Text from files and commands must not drive the terminal.
 fn readable(text: &str) -> String {
     host::spell(text).replace(|c: char| c.is_control() && c != '\n' && c != '\t', "")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_pause_exits_with_3_and_is_not_called_an_error() {
+        let [text, json] =
+            [Format::Text, Format::Json].map(|it| Output::error(&Pause::Stopped.into(), it));
+        assert_eq!((text.exit as u8, json.exit as u8), (3, 3));
+        assert_eq!(
+            text.stderr,
+            "paused: stopped on request\nhint: run the command again to go on\n"
+        );
+        assert!(text.stdout.is_empty() && json.stdout.contains(r#""paused": "stopped""#));
+    }
 }

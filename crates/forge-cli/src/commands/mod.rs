@@ -4,6 +4,7 @@ pub mod accept;
 pub mod advance;
 pub mod brief;
 pub mod check;
+pub mod cost;
 pub mod cycle;
 pub mod doctor;
 pub mod force_advance;
