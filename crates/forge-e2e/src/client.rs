@@ -7,7 +7,7 @@ use std::time::Duration;
 use pty_process::blocking::{Command, Pty};
 use serde_json::{Value, json};
 
-use crate::{Model, Ran, Request, Sandbox, ToolResult, Turn, tools};
+use crate::{Model, Ran, Request, Sandbox, ToolResult, Turn, program, tools};
 
 const KEY: &str = "sk-made-up-for-the-scripted-model";
 /// Every tool that the tests use is allowed, so that only Forge can stop a call.
@@ -49,6 +49,30 @@ impl Sandbox {
             ("ANTHROPIC_BASE_URL", model.url()),
             ("CLAUDE_CODE_MAX_RETRIES", "0".into()),
         ]
+    }
+
+    /// One of Forge's programs, whose dispatches go to a scripted model.
+    pub fn against(&self, model: &Model, name: &str) -> std::process::Command {
+        let mut command = self.command(program(name));
+        command.envs(Self::model_environment(model));
+        command
+    }
+
+    /// Runs `forge` as a person would, with its dispatches going to a scripted model.
+    pub fn forge_against(&self, model: &Model, arguments: &[&str]) -> Ran {
+        self.against(model, "forge").args(arguments).output().unwrap().into()
+    }
+
+    /// The command lines of the live processes that work in the project. Only Linux shows them.
+    pub fn processes(&self) -> Vec<String> {
+        let all =
+            std::fs::read_dir("/proc").into_iter().flatten().flatten().map(|entry| entry.path());
+        all.filter(|process| {
+            process.join("cwd").read_link().is_ok_and(|cwd| cwd.starts_with(&self.root))
+        })
+        .filter_map(|process| std::fs::read_to_string(process.join("cmdline")).ok())
+        .map(|line| line.replace('\0', " ").trim_end().to_owned())
+        .collect()
     }
 
     /// Sends a prompt, and lets the model take these turns.

@@ -6,5 +6,5 @@ mod model;
 mod sandbox;
 
 pub use client::{Conversation, Terminal};
-pub use model::{Model, Request, ToolResult, Turn, bash, say, tool, write};
+pub use model::{Model, Request, ToolResult, Turn, bash, error, reply, say, tool, write};
 pub use sandbox::{Ran, Sandbox, program, tools, workspace};

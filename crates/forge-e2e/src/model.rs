@@ -2,6 +2,7 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use serde_json::{Value, json};
 use tiny_http::{Header, Response, Server};
@@ -23,6 +24,14 @@ pub enum Turn {
     Say(String),
     /// A tool call.
     Call(String, Value),
+    /// An HTTP error: its status, type, message and headers.
+    Error(u16, String, String, Vec<(String, String)>),
+    /// Text that ends for this reason, such as `refusal` or `max_tokens`.
+    Stop(&'static str),
+    /// A turn that takes in and gives out this many tokens, in place of 1,000 and 100.
+    Using(u64, u64, Box<Turn>),
+    /// A turn that comes after a while.
+    Late(Duration, Box<Turn>),
 }
 
 /// What the client told the model of a tool call.
@@ -54,6 +63,40 @@ pub fn write(file: impl AsRef<str>, content: &str) -> Turn {
     tool("Write", json!({ "file_path": file.as_ref(), "content": content }))
 }
 
+/// The reply to a request that has a schema.
+pub fn reply(data: Value) -> Turn {
+    tool("StructuredOutput", data)
+}
+
+/// An HTTP error.
+pub fn error(status: u16, kind: &str, message: &str) -> Turn {
+    Turn::Error(status, kind.into(), message.into(), Vec::new())
+}
+
+impl Turn {
+    /// An answer that never comes.
+    pub fn hang() -> Self {
+        say("Too late.").after(Duration::from_secs(3600))
+    }
+
+    /// The same, after a while.
+    pub fn after(self, delay: Duration) -> Self {
+        Self::Late(delay, self.into())
+    }
+
+    /// The same, with these counts of tokens in and out.
+    pub fn using(self, input: u64, output: u64) -> Self {
+        Self::Using(input, output, self.into())
+    }
+
+    /// The same error, with a header.
+    pub fn header(mut self, name: &str, value: &str) -> Self {
+        let Self::Error(.., headers) = &mut self else { panic!("only an error has headers") };
+        headers.push((name.into(), value.into()));
+        self
+    }
+}
+
 impl Model {
     /// Answers each request with what `answer` gives.
     pub fn new(answer: impl Fn(&Request) -> Turn + Send + Sync + 'static) -> Self {
@@ -75,7 +118,7 @@ impl Model {
                         return incoming.respond(Response::empty(404));
                     };
                     requests.lock().unwrap().push(request.clone());
-                    incoming.respond(respond(&request, answer(&request)))
+                    incoming.respond(respond(&request, answer(&request), (1000, 100)))
                 });
             }
         });
@@ -85,6 +128,22 @@ impl Model {
     /// Takes these turns in order in each conversation, and then says that it has stopped.
     pub fn scripted(turns: Vec<Turn>) -> Self {
         Self::new(move |request| request.pick(&turns))
+    }
+
+    /// Takes, in each conversation, the turns of the first script whose marker it has been told.
+    pub fn by_marker(scripts: Vec<(&'static str, Vec<Turn>)>) -> Self {
+        Self::new(move |request| {
+            let text = request.text();
+            let script = scripts.iter().find(|(marker, _)| text.contains(marker));
+            request.pick(script.map_or(&[], |(_, turns)| turns))
+        })
+    }
+
+    /// Takes one turn for each request, whatever conversation it is from: for errors, which leave
+    /// no trace in one.
+    pub fn in_order(turns: Vec<Turn>) -> Self {
+        let turns = Mutex::new(turns.into_iter());
+        Self::new(move |_| turns.lock().unwrap().next().unwrap_or_else(|| say("I have stopped.")))
     }
 
     /// Its address.
@@ -107,6 +166,22 @@ impl Drop for Model {
 impl Request {
     fn messages(&self) -> impl Iterator<Item = &Value> {
         self.0["messages"].as_array().into_iter().flatten()
+    }
+
+    /// The size of its body, in bytes.
+    pub fn size(&self) -> usize {
+        self.0.to_string().len()
+    }
+
+    /// Its system prompt.
+    pub fn system(&self) -> String {
+        text_of(&self.0["system"])
+    }
+
+    /// The names of the tools that it offers.
+    pub fn tools(&self) -> Vec<&str> {
+        let names = self.0["tools"].as_array().into_iter().flatten().map(|tool| &tool["name"]);
+        names.filter_map(Value::as_str).filter(|name| !name.ends_with("Placeholder")).collect()
     }
 
     /// The turn of a script that is due.
@@ -147,22 +222,43 @@ fn text_of(content: &Value) -> String {
     }
 }
 
-fn respond(request: &Request, turn: Turn) -> Response<std::io::Cursor<Vec<u8>>> {
+fn respond(
+    request: &Request,
+    turn: Turn,
+    tokens: (u64, u64),
+) -> Response<std::io::Cursor<Vec<u8>>> {
     static COUNT: AtomicUsize = AtomicUsize::new(0);
     let number = COUNT.fetch_add(1, Ordering::Relaxed);
-    let (block, delta, stop) = match turn {
-        Turn::Say(text) => (
+    let header = |name: &str, value: &str| Header::from_bytes(name, value).unwrap();
+    let text = |words: &str, stop| {
+        (
             json!({ "type": "text", "text": "" }),
-            json!({ "type": "text_delta", "text": text }),
-            "end_turn",
-        ),
+            json!({ "type": "text_delta", "text": words }),
+            stop,
+        )
+    };
+    let (block, delta, stop) = match turn {
+        Turn::Say(words) => text(&words, "end_turn"),
+        Turn::Stop(reason) => text("I was about to", reason),
+        Turn::Using(input, output, turn) => return respond(request, *turn, (input, output)),
+        Turn::Late(delay, turn) => {
+            std::thread::sleep(delay);
+            return respond(request, *turn, tokens);
+        }
+        Turn::Error(status, kind, message, headers) => {
+            let body = json!({ "type": "error", "error": { "type": kind, "message": message } });
+            let mut response = Response::from_data(body.to_string()).with_status_code(status);
+            response.add_header(header("content-type", "application/json"));
+            headers.iter().for_each(|(name, value)| response.add_header(header(name, value)));
+            return response;
+        }
         Turn::Call(name, input) => (
             json!({ "type": "tool_use", "id": format!("toolu_{number}"), "name": name, "input": {} }),
             json!({ "type": "input_json_delta", "partial_json": input.to_string() }),
             "tool_use",
         ),
     };
-    let usage = json!({ "input_tokens": 1000, "output_tokens": 100 });
+    let usage = json!({ "input_tokens": tokens.0, "output_tokens": tokens.1 });
     let message = json!({ "id": format!("msg_{number}"), "type": "message", "role": "assistant", "model": request.0["model"], "content": [], "usage": usage });
     let events = [
         json!({ "type": "message_start", "message": message }),
@@ -176,6 +272,5 @@ fn respond(request: &Request, turn: Turn) -> Response<std::io::Cursor<Vec<u8>>> 
         .iter()
         .map(|event| format!("event: {}\ndata: {event}\n\n", event["type"].as_str().unwrap()))
         .collect();
-    Response::from_string(body)
-        .with_header(Header::from_bytes("content-type", "text/event-stream").unwrap())
+    Response::from_string(body).with_header(header("content-type", "text/event-stream"))
 }

@@ -1,7 +1,9 @@
 //! Each promise to users, end to end.
 
 mod check;
+mod dispatch;
 mod drift;
+mod durable;
 mod faults;
 mod gates;
 mod guard;
@@ -9,6 +11,8 @@ mod install;
 mod rules;
 mod runners;
 mod slash;
+mod spend;
 mod stages;
 mod stop;
 mod unjudged;
+mod steps;
