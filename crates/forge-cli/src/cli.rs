@@ -1,9 +1,10 @@
 //! The command line's grammar.
 
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
 use clap::{Parser, Subcommand};
 use forge_exec::effects::files;
 use forge_exec::effects::host::{self, Caller};
+use forge_exec::engine::{Job, Order};
 use forge_exec::project::Project;
 use forge_exec::{Error, Result};
 
@@ -70,6 +71,11 @@ enum Command {
     Doctor,
     /// Settle conflicted or damaged state and receipts by judging again
     Repair,
+    /// Go on with a command that is waiting or still at work
+    Continue(proceed::Args),
+    /// Run a long command apart from the agent's shell
+    #[command(hide = true)]
+    Job(job::Args),
     /// Carry out a slash command for the hook
     #[command(hide = true)]
     Typed,
@@ -81,27 +87,78 @@ pub struct Context {
     /// Where it runs: absolute and resolved.
     pub folder: Utf8PathBuf,
     pub caller: Caller,
+    pub audience: Audience,
     pub format: Format,
 }
 
+/// Who reads what a command prints.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Audience {
+    /// A person or a script.
+    Terminal,
+    /// The model in a person's conversation, which attends a job.
+    Conversation,
+}
+
 impl Cli {
+    /// Runs the command. A long one from an agent's shell becomes a job.
     pub fn run(self, caller: Caller) -> Output {
-        let format = if self.json { Format::Json } else { Format::Text };
+        let format = self.format();
         let run = || {
-            let folder = files::resolve(&host::cwd()?.join(self.folder.unwrap_or_default()));
-            if !folder.is_dir() {
-                return Err(Error::Usage {
-                    problem: format!("{folder} is not a folder"),
-                    hint: "check the path after -C".into(),
-                });
+            let cwd = host::cwd()?;
+            if caller != Caller::Agent || !self.command.is_long() {
+                return self.run_from(&cwd, caller, Audience::Terminal);
             }
-            self.command.run(&Context { folder, caller, format })
+            let project = Project::nearest(&self.folder(&cwd)?);
+            let order = Order {
+                arguments: std::env::args().skip(1).collect(),
+                folder: cwd,
+                by_person: false,
+            };
+            job::attend(&Job::file(&project, &order)?)
         };
         run().unwrap_or_else(|error| Output::error(&error, format))
+    }
+
+    /// Runs the command of a job.
+    pub fn run_apart(self, cwd: &Utf8Path, caller: Caller) -> Output {
+        let format = self.format();
+        self.run_from(cwd, caller, Audience::Conversation)
+            .unwrap_or_else(|error| Output::error(&error, format))
+    }
+
+    /// Whether it may take longer than a hook or an agent's shell waits.
+    pub fn is_long(&self) -> bool {
+        self.command.is_long()
+    }
+
+    fn run_from(self, cwd: &Utf8Path, caller: Caller, audience: Audience) -> Result<Output> {
+        let context =
+            Context { folder: self.folder(cwd)?, caller, audience, format: self.format() };
+        self.command.run(&context)
+    }
+
+    fn format(&self) -> Format {
+        if self.json { Format::Json } else { Format::Text }
+    }
+
+    fn folder(&self, cwd: &Utf8Path) -> Result<Utf8PathBuf> {
+        let folder = files::resolve(&cwd.join(self.folder.as_deref().unwrap_or("".into())));
+        if folder.is_dir() {
+            return Ok(folder);
+        }
+        Err(Error::Usage {
+            problem: format!("{folder} is not a folder"),
+            hint: "check the path after -C".into(),
+        })
     }
 }
 
 impl Command {
+    fn is_long(&self) -> bool {
+        false
+    }
+
     fn run(self, context: &Context) -> Result<Output> {
         match self {
             Self::Install(args) => install::run(context, args),
@@ -124,6 +181,8 @@ impl Command {
             Self::Cost => cost::run(context),
             Self::Doctor => doctor::run(context),
             Self::Repair => repair::run(context),
+            Self::Continue(args) => proceed::run(context, args),
+            Self::Job(args) => job::run(args),
             Self::Typed => typed::run(),
         }
     }

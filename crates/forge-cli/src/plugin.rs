@@ -7,8 +7,19 @@ use serde_json::json;
 
 const DESCRIPTION: &str = "Makes Claude Code prove its work";
 /// What a typed command lets the model run without asking. None of them can override a gate.
-const GRANTED: [&str; 10] =
-    ["status", "brief", "gate", "advance", "trace", "check", "verify", "why", "note", "rules show"];
+const GRANTED: [&str; 11] = [
+    "status",
+    "brief",
+    "gate",
+    "advance",
+    "trace",
+    "check",
+    "verify",
+    "continue",
+    "why",
+    "note",
+    "rules show",
+];
 
 /// Each file, by its path in the marketplace.
 pub fn files() -> Vec<(Utf8PathBuf, String)> {

@@ -143,7 +143,7 @@ impl Act {
             ("forge", ["accept", ..]) => Some(Self::Accept),
             ("forge", ["cycle", "start", ..]) => Some(Self::StartCycle),
             ("forge", ["uninstall", ..]) => Some(Self::Uninstall),
-            ("forge", ["typed", ..]) | ("forge-hook", _) => Some(Self::TurnOff),
+            ("forge", ["typed" | "job", ..]) | ("forge-hook", _) => Some(Self::TurnOff),
             ("claude", ["plugin" | "plugins", rest @ ..]) => {
                 let removes = rest
                     .iter()

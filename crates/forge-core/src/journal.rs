@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::dispatch::{Delay, Progress};
+use crate::evidence::state::ObjectId;
 use crate::spend::Reached;
 use crate::stored::Version;
 
@@ -92,20 +93,20 @@ pub enum Pause {
 
 /// A working tree at one moment, by git's names.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct TreeState {
+pub struct Capture {
     /// The commit that is checked out, if there is one yet.
-    pub head: Option<String>,
+    pub head: Option<ObjectId>,
     /// A tree object with every file that git does not ignore, staged or not.
-    pub tree: String,
+    pub tree: ObjectId,
 }
 
 /// A working tree before a step, and after all or part of it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Change {
     /// As it was when the step first began.
-    pub before: TreeState,
+    pub before: Capture,
     /// As it was afterwards.
-    pub after: TreeState,
+    pub after: Capture,
 }
 
 /// One line of a journal.
@@ -128,7 +129,7 @@ pub enum Event {
     /// Work on it began, perhaps not for the first time.
     Began,
     /// It is about to change a tree that now stands so.
-    Intends(TreeState),
+    Intends(Capture),
     /// Its dispatch was cut off by a limit or a cap, and can go on.
     Progressed(Box<Progress>),
     /// It waits for what is named here.
@@ -147,7 +148,7 @@ pub struct Step {
     /// When it ended, and with what value.
     pub done: Option<(Timestamp, Value)>,
     /// The tree that it first set out to change.
-    pub intent: Option<TreeState>,
+    pub intent: Option<Capture>,
     /// How far its dispatch has got.
     pub progress: Option<Box<Progress>>,
     /// What it waits for.
@@ -269,7 +270,7 @@ mod tests {
 
     #[test]
     fn records_read_back_as_steps_that_keep_their_first_intent_and_last_start() {
-        let tree = |name: &str| Event::Intends(TreeState { head: None, tree: name.into() });
+        let tree = |name: &str| Event::Intends(Capture { head: None, tree: ObjectId::new(name) });
         let events = [
             ("build", Event::Began),
             ("build", tree("first")),
@@ -295,7 +296,7 @@ mod tests {
         let mut journal = Journal::default();
         stored::from_json_lines(&text).unwrap().into_iter().for_each(|it| journal.enter(it));
         let [build, ask] = journal.steps() else { panic!("{journal:?}") };
-        assert_eq!(build.intent.as_ref().unwrap().tree, "first");
+        assert_eq!(build.intent.as_ref().unwrap().tree.as_str(), "first");
         assert_eq!(build.duration().unwrap().as_secs(), 2);
         assert_eq!((ask.duration(), ask.awaits.as_deref()), (None, Some("a name")));
     }

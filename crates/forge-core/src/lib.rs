@@ -2,10 +2,10 @@
 //! Files, time and command results arrive as arguments.
 
 pub mod config;
-pub mod evidence;
-pub mod glob;
-pub mod flow;
 pub mod dispatch;
+pub mod evidence;
+pub mod flow;
+pub mod glob;
 pub mod guard;
 pub mod hook;
 pub mod journal;

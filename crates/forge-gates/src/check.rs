@@ -73,6 +73,8 @@ pub enum Ending {
     TimedOut(u64),
     /// It was stopped after printing this many megabytes.
     Flooded(u64),
+    /// It was stopped because it was waiting for files to change.
+    Watching,
     /// These files changed while it ran, so its result is about no one tree.
     TreeChanged(Vec<Utf8PathBuf>),
     /// It has not been run on these files.
@@ -88,6 +90,23 @@ pub struct Shortfall {
     pub cause: String,
     /// What to do.
     pub fix: String,
+}
+
+impl Ending {
+    /// Whether output ends as that of a tool in watch mode does.
+    pub fn announces_watching(output: &str) -> bool {
+        const PHRASES: [&str; 7] = [
+            "watching for",
+            "waiting for file changes",
+            "waiting for changes",
+            "watch usage",
+            "to quit",
+            "press w to show",
+            "[finished running",
+        ];
+        let last = output.lines().rev().filter(|line| !line.trim().is_empty()).take(3);
+        last.map(str::to_lowercase).any(|line| PHRASES.iter().any(|phrase| line.contains(phrase)))
+    }
 }
 
 impl CheckRun {
@@ -140,6 +159,9 @@ impl CheckRun {
                 format!("timed out after {seconds} s"),
                 "make it end by itself (no watch mode, no prompt), or raise its `timeout`",
             ),
+            Ending::Watching => {
+                unknown("waits for changes and never ends".into(), "take it out of watch mode")
+            }
             Ending::Flooded(megabytes) => {
                 unknown(format!("was stopped after printing {megabytes} MB"), "make it print less")
             }

@@ -6,6 +6,7 @@ use forge_core::hook::slash::{Action, Slash};
 use forge_core::hook::{Event, Payload, Reply};
 use forge_core::pipeline::Stage;
 use forge_exec::effects::host::{self, Caller};
+use forge_exec::engine::{Job, Order};
 use forge_exec::project::Project;
 use forge_exec::{Error, Result, hook, runs};
 
@@ -39,13 +40,20 @@ fn answer(slash: Slash, payload: &Payload) -> Result<Reply> {
             .telling(text)
         }
         Action::Delegate => {
-            let words: Vec<_> = std::iter::once("forge".into())
-                .chain(slash.arguments(&payload.command_args))
-                .collect();
+            let arguments = slash.arguments(&payload.command_args);
+            let mut words = [vec!["forge".into()], arguments.clone()].concat();
             match Cli::try_parse_from(&words) {
-                Ok(_) => instruct(forge_core::hook::context::delegation(&words)),
-                Err(error) => Reply::block(Output::usage(&error, Format::Text).stderr),
+                Err(error) => return Ok(Reply::block(Output::usage(&error, Format::Text).stderr)),
+                Ok(cli) if cli.is_long() => {
+                    let folder = hook::project(payload)
+                        .map_or_else(|| hook::home_folder(payload), |project| project.root);
+                    let order = Order { arguments, by_person: caller != Caller::Agent, folder };
+                    let job = Job::file(&Project::nearest(&order.folder), &order)?;
+                    words.splice(1.., ["continue".into(), job.token().into()]);
+                }
+                Ok(_) => {}
             }
+            instruct(forge_core::hook::context::delegation(&words))
         }
         Action::Off => {
             caller.permit(Act::TurnOff)?;

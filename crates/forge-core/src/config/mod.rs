@@ -11,6 +11,7 @@ use forge_gates::risk::Risk;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
+use crate::flow::Orchestration;
 use crate::glob::Globs;
 use crate::pipeline::Stage;
 use crate::spend::CostCap;
@@ -33,6 +34,8 @@ pub struct Config {
     pub risk: Ratings,
     /// The most that dispatches may spend.
     pub cost_cap: CostCap,
+    /// What graphs of agents may do.
+    pub orchestration: Orchestration,
 }
 
 /// Paths whose risk a project rates itself. The highest rating that matches stands.
@@ -81,7 +84,7 @@ struct File {
     criteria: Option<Vec<CriterionEntry>>,
     workspace: Option<Workspace>,
     risk: Option<Ratings>,
-    orchestration: IgnoredAny,
+    orchestration: Option<Orchestration>,
     autopilot: IgnoredAny,
     cost_cap: Option<CostCap>,
     health: IgnoredAny,
@@ -140,6 +143,7 @@ impl Config {
             workspace: file.workspace.unwrap_or_default(),
             risk: file.risk.unwrap_or_default(),
             cost_cap: file.cost_cap.unwrap_or_default(),
+            orchestration: file.orchestration.unwrap_or_default(),
         })
     }
 

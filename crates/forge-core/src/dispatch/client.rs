@@ -143,11 +143,16 @@ fn environment(request: &Request, setting: Setting<'_>) -> Vec<(&'static str, St
 
 fn settings(request: &Request, hook: &Utf8Path, environment: &[(&str, String)]) -> Value {
     let guard = json!({ "type": "command", "command": hook, "args": [], "timeout": 30, "onFailure": "block" });
+    let returned = json!([{ "matcher": "Bash", "hooks": [{ "type": "command", "command": hook, "args": [], "timeout": 30 }] }]);
     // A settings file's `env` would otherwise win over the environment.
     let env: Value = environment.iter().cloned().collect();
     let mut settings = json!({
         "disableAllHooks": false,
-        "hooks": { "PreToolUse": [{ "matcher": GUARDED_TOOLS.join("|"), "hooks": [guard] }] },
+        "hooks": {
+            "PreToolUse": [{ "matcher": GUARDED_TOOLS.join("|"), "hooks": [guard] }],
+            "PostToolUse": returned,
+            "PostToolUseFailure": returned,
+        },
         "env": env,
     });
     if let Some(grant) = request.tools.grant() {

@@ -153,7 +153,9 @@ pub(super) fn failure(ending: &Ending, stderr: &str) -> Failure {
     match ending {
         Ending::Exited(0) => Failure::Silent,
         // A program that handles SIGHUP, SIGINT or SIGTERM exits with 128 more than the signal.
-        Ending::Killed | Ending::Exited(129 | 130 | 137 | 143) => Failure::Killed,
+        Ending::Killed | Ending::Watching | Ending::Exited(129 | 130 | 137 | 143) => {
+            Failure::Killed
+        }
         Ending::Exited(status) => Failure::Broke(excerpt(&format!("status {status}\n{stderr}"))),
         Ending::TimedOut(seconds) => Failure::TimedOut(*seconds),
         Ending::Flooded(_) => Failure::ReplyTooLong,

@@ -66,7 +66,7 @@ pub fn red_risk(path: &Utf8Path, subject: &str) -> String {
 pub fn delegation(words: &[String]) -> String {
     let command = shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default();
     format!(
-        "[Forge] Run `{command}`, with a timeout of ten minutes. Show the person what it prints, as it stands, and change nothing."
+        "[Forge] Run `{command}`, with a timeout of ten minutes. If it says what you are to do or run next, do that. Otherwise show the person what it prints, as it stands, and change nothing."
     )
 }
 

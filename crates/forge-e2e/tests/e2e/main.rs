@@ -13,6 +13,6 @@ mod runners;
 mod slash;
 mod spend;
 mod stages;
+mod steps;
 mod stop;
 mod unjudged;
-mod steps;

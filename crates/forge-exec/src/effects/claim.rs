@@ -18,6 +18,14 @@ impl Claim {
         locked.map_err(Error::io("lock", path))
     }
 
+    /// Takes it, saying what it waits for if it must.
+    pub fn queue(path: &Utf8Path, holder: &str) -> Result<Self> {
+        Self::take(path)?.map(Ok).unwrap_or_else(|| {
+            super::host::narrate(&format!("waiting for {holder} to finish"));
+            Self::wait(path)
+        })
+    }
+
     /// Takes it, unless someone has it.
     pub fn take(path: &Utf8Path) -> Result<Option<Self>> {
         let locked = open(path).and_then(|file| match file.try_lock() {

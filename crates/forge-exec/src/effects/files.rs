@@ -200,23 +200,3 @@ impl Marks {
         ))
     }
 }
-
-/// A lock that other Forge processes wait for, held until it is dropped or the process ends.
-#[derive(Debug)]
-pub struct Lock(#[expect(dead_code, reason = "closing the file releases the lock")] File);
-
-impl Lock {
-    /// Takes the lock, saying what it waits for if it must.
-    pub fn take(path: &Utf8Path, holder: &str) -> Result<Self> {
-        let attempt = || {
-            let file =
-                parent(path).and_then(|_| File::options().append(true).create(true).open(path))?;
-            if file.try_lock().is_err() {
-                super::host::narrate(&format!("waiting for {holder} to finish"));
-                file.lock()?;
-            }
-            Ok(Self(file))
-        };
-        attempt().map_err(Error::io("lock", path))
-    }
-}

@@ -30,7 +30,7 @@ pub enum Content {
 impl Worktree {
     /// The working tree as a git tree, or its commit if nothing differs from that.
     pub fn capture(&self, status: &Status) -> Result<ObjectId> {
-        let head = status.state.head.as_ref().ok_or(Error::NoCommit)?;
+        let head = &status.state.head.clone().map_or_else(|| self.empty_tree(), Ok)?;
         let is_huge = |path: &Utf8PathBuf| {
             status.untracked.contains(path)
                 && self

@@ -49,6 +49,11 @@ mod unix {
         CommandWrap::from(command).wrap(process_wrap::std::ProcessSession).spawn()
     }
 
+    /// Runs a command in a session of its own, and leaves whatever it starts running.
+    pub(crate) fn launch(command: Command) -> io::Result<()> {
+        spawn_apart(command)?.inner_mut().wait().map(drop)
+    }
+
     pub(crate) fn ask_to_stop(child: &mut dyn ChildWrapper) -> io::Result<()> {
         child.signal(signal_hook::consts::SIGTERM)
     }
@@ -89,6 +94,10 @@ mod windows {
 
     pub(crate) fn spawn_apart(command: Command) -> io::Result<Box<dyn ChildWrapper>> {
         CommandWrap::from(command).wrap(process_wrap::std::JobObject).spawn()
+    }
+
+    pub(crate) fn launch(mut command: Command) -> io::Result<()> {
+        command.status().map(drop)
     }
 
     pub(crate) fn ask_to_stop(child: &mut dyn ChildWrapper) -> io::Result<()> {

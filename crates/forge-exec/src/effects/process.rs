@@ -20,6 +20,8 @@ const MAX_LINE: u64 = 64 << 10;
 const TAIL: usize = 16 << 10;
 /// How long a child has to stop when asked, and its output to end once it has.
 const GRACE: Duration = Duration::from_secs(2);
+/// How long a child must be silent after saying that it watches for changes. A test may start a watcher.
+const QUIET: Duration = Duration::from_secs(10);
 /// An agent's event is one line, and may hold a whole file.
 const MAX_EVENT: u64 = 64 << 20;
 /// How long an agent may stay once it has given its result. Its closing hooks get up to 3 s.
@@ -50,7 +52,8 @@ pub fn run<R: Send + 'static>(
     command.stdin(Stdio::null()).stdout(input.try_clone().map_err(&failed)?).stderr(input);
     let mut child = Child::start(command, &failed)?;
     let output = Drain::start(output, MAX_LINE, reader, read);
-    let ending = child.watch(timeout, || output.flood()).map_err(&failed)?;
+    let ending =
+        child.watch(timeout, || output.flood().or_else(|| output.watching())).map_err(&failed)?;
     let elapsed = child.started.elapsed();
     end(child.process.as_mut());
     // A check that ended by itself may have started a daemon on purpose, as Gradle does.
@@ -156,6 +159,7 @@ struct Sink<R> {
     reader: Option<R>,
     tail: VecDeque<u8>,
     printed: u64,
+    printed_at: Instant,
 }
 
 impl<R: Send + 'static> Drain<R> {
@@ -165,7 +169,12 @@ impl<R: Send + 'static> Drain<R> {
         reader: R,
         read: fn(&mut R, &str),
     ) -> Self {
-        let sink = Sink { reader: Some(reader), tail: VecDeque::new(), printed: 0 };
+        let sink = Sink {
+            reader: Some(reader),
+            tail: VecDeque::new(),
+            printed: 0,
+            printed_at: Instant::now(),
+        };
         let (alive, ended) = mpsc::channel();
         let drain = Self { sink: Arc::new(Mutex::new(sink)), ended };
         let sink = drain.sink.clone();
@@ -179,9 +188,11 @@ impl<R: Send + 'static> Drain<R> {
                 .is_ok_and(|size| size > 0)
             {
                 let mut sink = sink.lock().expect("a reader does not panic");
-                let Sink { reader: Some(reader), tail, printed } = &mut *sink else { return };
+                let Sink { reader: Some(reader), tail, printed, printed_at } = &mut *sink else {
+                    return;
+                };
                 read(reader, String::from_utf8_lossy(&line).trim_end_matches(['\n', '\r']));
-                *printed += line.len() as u64;
+                (*printed, *printed_at) = (*printed + line.len() as u64, Instant::now());
                 tail.extend(&line[line.len().saturating_sub(TAIL)..]);
                 tail.drain(..tail.len().saturating_sub(TAIL));
                 line.clear();
@@ -196,6 +207,14 @@ impl<R: Send + 'static> Drain<R> {
 
     fn flood(&self) -> Option<Ending> {
         (self.sink().printed > MAX_OUTPUT).then_some(Ending::Flooded(MAX_OUTPUT >> 20))
+    }
+
+    fn watching(&self) -> Option<Ending> {
+        let mut sink = self.sink();
+        let is_quiet = sink.printed_at.elapsed() > QUIET;
+        (is_quiet
+            && Ending::announces_watching(&String::from_utf8_lossy(sink.tail.make_contiguous())))
+        .then_some(Ending::Watching)
     }
 
     /// The reader, and the end of the output.

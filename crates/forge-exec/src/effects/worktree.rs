@@ -193,16 +193,7 @@ impl Worktree {
     ) -> Result<BTreeMap<Utf8PathBuf, ObjectId>> {
         let mut found = BTreeMap::new();
         for (old, new) in steps {
-            let mut command = git::command(&self.top);
-            command
-                .args(["diff-tree", "-r", "-z", "--name-only", old.as_str(), new.as_str()])
-                .args(self.scope());
-            let names = git::output(&mut command)?;
-            found.extend(
-                names
-                    .split_terminator('\0')
-                    .filter_map(|name| Some((self.inner(name)?.to_owned(), old.clone()))),
-            );
+            found.extend(self.changed(old, new)?.into_iter().map(|path| (path, old.clone())));
         }
         Ok(found)
     }

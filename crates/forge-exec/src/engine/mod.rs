@@ -15,10 +15,12 @@
 //! ```
 
 mod dispatch;
+mod job;
 mod ledger;
 mod registry;
 mod run;
 
+pub use self::job::{Job, Order, Printed};
 pub use self::ledger::Ledger;
 pub use self::registry::Registry;
 pub use self::run::{Changed, Run};

@@ -14,9 +14,9 @@ use serde::{Deserialize, Serialize};
 use super::registry::Taken;
 use super::{Ledger, Registry};
 use crate::effects::claim::Claim;
+use crate::effects::host;
 use crate::effects::interrupts::Interrupts;
 use crate::effects::lines::Lines;
-use crate::effects::{host, tree_state};
 use crate::project::Project;
 use crate::{Error, Result};
 
@@ -124,7 +124,8 @@ impl Run {
         work: impl FnOnce(Option<&Change>) -> Result<T>,
     ) -> Result<Changed<T>> {
         self.step(key, || {
-            let now = tree_state::of(folder)?;
+            let worktree = Project::at(folder).worktree()?;
+            let now = worktree.snapshot()?;
             let earlier = self.recorded(key).and_then(|step| step.intent);
             let cut_short = earlier.map(|before| Change { before, after: now.clone() });
             if cut_short.is_none() {
@@ -133,7 +134,7 @@ impl Run {
             let value = work(cut_short.as_ref())?;
             self.boundary();
             let before = cut_short.map_or(now, |change| change.before);
-            Ok(Changed { value, change: Change { before, after: tree_state::of(folder)? } })
+            Ok(Changed { value, change: Change { before, after: worktree.snapshot()? } })
         })
     }
 

@@ -33,12 +33,12 @@ pub fn answer(input: impl Read) -> String {
     };
     let answer = || match payload.hook_event_name {
         Event::PreToolUse => tool_call::answer(&payload).write(),
-        // A dispatched agent is briefed and judged by the run that started it.
-        _ if is_dispatched() => String::new(),
         Event::PostToolUse => {
-            project(&payload).inspect(|project| turn::result(project, &payload));
+            turn::result(&payload);
             String::new()
         }
+        // A dispatched agent is briefed and judged by the run that started it.
+        _ if is_dispatched() => String::new(),
         Event::Stop => attended(&payload)
             .map(|project| {
                 turn::stop(&project, &payload)
@@ -153,7 +153,7 @@ fn prompt(payload: &Payload) -> Option<Reply> {
 }
 
 fn is_dispatched() -> bool {
-    host::variable("FORGE_DISPATCH").is_some()
+    host::variable(forge_core::dispatch::ROLE_VARIABLE).is_some()
 }
 
 /// A slash command is a `forge` command, so `forge` carries it out. That keeps this program small.

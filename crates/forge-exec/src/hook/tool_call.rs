@@ -18,10 +18,8 @@ use crate::project::Project;
 /// The strictest objection to a tool call, or else what the agent should know as it goes ahead.
 pub(super) fn answer(payload: &Payload) -> Reply {
     if !GUARDED_TOOLS.contains(&payload.tool_name.as_str()) {
-        if let Some(project) =
-            payload.tool_name.starts_with("mcp__").then(|| super::project(payload)).flatten()
-        {
-            turn::call(&project, payload, Vec::new());
+        if payload.tool_name.starts_with("mcp__") {
+            turn::call(super::project(payload).iter(), payload, Vec::new());
         }
         return Reply::default();
     }
@@ -53,8 +51,8 @@ pub(super) fn answer(payload: &Payload) -> Reply {
     });
     let heard = guarded.chain(ruled).filter(|(project, _)| !super::is_off(project, payload));
     let strictest = heard.min_by_key(|(_, it)| Reverse(it.strictness()));
-    if !matches!(strictest, Some((_, Objection::Deny(_)))) && !super::is_dispatched() {
-        rulings.0.iter().for_each(|ruling| turn::call(&ruling.project, payload, named.clone()));
+    if !matches!(strictest, Some((_, Objection::Deny(_)))) {
+        turn::call(rulings.0.iter().map(|ruling| &ruling.project), payload, named);
     }
     if let Some((project, objection)) = strictest {
         project.audit("objection", serde_json::json!({ "conversation": payload.session_id, "tool": payload.tool_name, "reason": objection.reason() }));

@@ -9,25 +9,35 @@ use forge_core::hook::{Payload, Reply};
 
 use crate::effects::worktree::Worktree;
 use crate::effects::{files, host};
-use crate::project::{Conversation, Moment, Project};
+use crate::project::{Conversation, DISPATCHES, Moment, Project};
 use crate::{Error, Result};
 
-/// Notes a call that is going ahead, with the paths that it visibly writes.
-pub(super) fn call(project: &Project, payload: &Payload, writes: Vec<Utf8PathBuf>) {
+/// Notes a call that is going ahead in these projects, with the paths that it visibly writes.
+pub(super) fn call<'a>(
+    projects: impl Iterator<Item = &'a Project>,
+    payload: &Payload,
+    writes: Vec<Utf8PathBuf>,
+) {
     let is_opaque =
         payload.tool_input.file_path.is_none() || payload.tool_name.starts_with("mcp__");
     let opaque = is_opaque.then(|| payload.tool_use_id.clone());
-    project
-        .log_activity(&payload.session_id, &Activity::Call { at: host::nanos(), opaque, writes });
+    note(projects, payload, &Activity::Call { at: host::nanos(), opaque, writes });
 }
 
 /// Notes that a call has returned.
-pub(super) fn result(project: &Project, payload: &Payload) {
+pub(super) fn result(payload: &Payload) {
     let millis = payload.duration_ms.filter(|_| !payload.goes_on());
-    project.log_activity(
-        &payload.session_id,
-        &Activity::Return { at: host::nanos(), call: payload.tool_use_id.clone(), millis },
-    );
+    let activity =
+        Activity::Return { at: host::nanos(), call: payload.tool_use_id.clone(), millis };
+    note(super::project(payload).iter(), payload, &activity);
+}
+
+fn note<'a>(projects: impl Iterator<Item = &'a Project>, payload: &Payload, activity: &Activity) {
+    if super::is_dispatched() {
+        // Forge was asked to work here, whether or not the folder has been set up.
+        return Project::nearest(&super::home_folder(payload)).log_activity(DISPATCHES, activity);
+    }
+    projects.for_each(|project| project.log_activity(&payload.session_id, activity));
 }
 
 /// Takes the snapshot that the turn's changes are told by.

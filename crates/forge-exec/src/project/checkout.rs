@@ -10,7 +10,8 @@ use forge_gates::check::Ending;
 use forge_gates::digest::Digest;
 
 use super::Project;
-use crate::effects::files::{self, Lock};
+use crate::effects::claim::Claim;
+use crate::effects::files;
 use crate::effects::git::{self, Repository};
 use crate::effects::store::{self, Store};
 use crate::effects::worktree::Worktree;
@@ -41,7 +42,7 @@ pub struct Checkout {
     /// The project there. It shares the real one's evidence.
     pub project: Project,
     top: Utf8PathBuf,
-    _lock: Lock,
+    _lock: Claim,
 }
 
 impl Project {
@@ -59,7 +60,7 @@ impl Project {
     pub fn check_out(&self, commit: &ObjectId, tree: &ObjectId) -> Result<Checkout> {
         let repository = self.repository()?;
         let home = host::forge_home().join("worktrees").join(Store::name(&self.root));
-        let lock = Lock::take(&home.join("base.lock"), "another run on the baseline")?;
+        let lock = Claim::queue(&home.join("base.lock"), "another run on the baseline")?;
         let home = files::resolve(&home);
         // Some tests depend on the folder's name.
         let top = home.join("base").join(repository.top.file_name().unwrap_or("project"));

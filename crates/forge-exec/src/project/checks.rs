@@ -13,7 +13,8 @@ use forge_gates::digest::Digest;
 use forge_gates::report::{self, OutputReader, Report};
 
 use super::Project;
-use crate::effects::files::{self, Lock};
+use crate::effects::claim::Claim;
+use crate::effects::files;
 use crate::effects::tree::Snapshot;
 use crate::effects::{git, host, platform, process, store};
 use crate::{Error, Result};
@@ -68,7 +69,7 @@ impl Project {
         };
         // Two runs of a test suite may share a database or a port.
         let lock =
-            || Lock::take(&self.store().shared.join("checks.lock"), "another run of the checks");
+            || Claim::queue(&self.store().shared.join("checks.lock"), "another run of the checks");
         let _lock = (running != Running::Never).then(lock).transpose()?;
         let mut snapshot = Snapshot::take(&self.root, self.store())?;
         let mut tree = snapshot.digest(counts);
@@ -131,8 +132,17 @@ impl Project {
                     );
                 }
                 // What hung once is not worth a second wait.
-                *slot =
-                    Some((if matches!(run.ending, Ending::TimedOut(_)) { tree } else { on }, run));
+                *slot = Some((
+                    if matches!(
+                        run.ending,
+                        Ending::TimedOut(_) | Ending::Watching | Ending::Flooded(_)
+                    ) {
+                        tree
+                    } else {
+                        on
+                    },
+                    run,
+                ));
             }
         }
         Ok(runs.into_iter().flatten().map(|(_, run)| run).collect())

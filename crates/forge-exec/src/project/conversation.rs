@@ -2,7 +2,7 @@
 
 use camino::{Utf8Path, Utf8PathBuf};
 use forge_core::evidence::bundle::{Baseline, Origin};
-use forge_core::evidence::conversation::{Activity, Alibi, Changed, Deed, Ledger, Nanos};
+use forge_core::evidence::conversation::{Activity, Alibi, Blame, Changed, Deed, Ledger, Nanos};
 use forge_core::evidence::state::{Former, ObjectId};
 use forge_core::evidence::stop::Proof;
 use forge_gates::digest::Digest;
@@ -13,6 +13,9 @@ use crate::effects::files::{self, Part};
 use crate::effects::objects::{Content, MAX_FILE_BYTES};
 use crate::effects::worktree::{Commits, Status, Worktree};
 use crate::effects::{git, host, platform, store};
+
+/// Stands for a conversation's ID in the log that a checkout's headless agents share.
+pub const DISPATCHES: &str = "dispatches";
 
 const LEDGER: &str = "ledger.json";
 const LOG: &str = "activity.jsonl";
@@ -101,25 +104,34 @@ impl<'a> Conversation<'a> {
         let changes = changes.flatten().unwrap_or_default();
         let mut deeds = Vec::new();
         if !changes.is_empty() {
-            let horizon = (moment != Moment::Prompt).then_some(now);
-            let log = read_log(&self.folder)?;
-            let own = if moment == Moment::UnheardTurn && since > 0 {
-                Alibi::new(&log, since, horizon).or_else(since, now)
-            } else {
-                Alibi::new(&log, since, horizon)
-            };
-            let others = self.project.active(since).filter(|folder| *folder != self.folder);
-            let others = others
-                .map(|folder| Ok(Alibi::new(&read_log(&folder)?, since, Some(now))))
-                .collect::<Result<Vec<_>>>()?;
+            let blame = self.blamer(since, if since > 0 { moment } else { Moment::Turn })?;
             deeds.extend(changes.into_iter().filter_map(|(path, former)| {
-                let file = worktree.root.join(&path);
-                let blame = own.blame(&file, changed(&file)?, &others)?;
+                let blame = blame(&path)?;
                 Some(Deed { is_untracked: status.untracked.contains(&path), path, former, blame })
             }));
         }
         self.ledger.advance(status.state.clone(), now, &deeds);
         Ok(deeds)
+    }
+
+    /// Tells whether a file that has changed since a time was changed by this conversation.
+    pub fn blamer(
+        &self,
+        since: Nanos,
+        moment: Moment,
+    ) -> Result<impl Fn(&Utf8Path) -> Option<Blame> + use<>> {
+        let (now, root) = (host::nanos(), self.project.root.clone());
+        let own =
+            Alibi::new(&read_log(&self.folder)?, since, (moment != Moment::Prompt).then_some(now));
+        let own = if moment == Moment::UnheardTurn { own.or_else(since, now) } else { own };
+        let others = self.project.active(since).filter(|folder| *folder != self.folder);
+        let others = others
+            .map(|folder| Ok(Alibi::new(&read_log(&folder)?, since, Some(now))))
+            .collect::<Result<Vec<_>>>()?;
+        Ok(move |path: &Utf8Path| {
+            let file = root.join(path);
+            own.blame(&file, changed(&file)?, &others)
+        })
     }
 
     /// What Forge has seen of its source changes as they stand.

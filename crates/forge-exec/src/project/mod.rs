@@ -19,7 +19,7 @@ use forge_core::pipeline::Stamp;
 pub use self::checkout::Checkout;
 pub use self::checks::{Running, Scope};
 pub use self::comparison::{Manner, Rerun};
-pub use self::conversation::{Conversation, Moment};
+pub use self::conversation::{Conversation, DISPATCHES, Moment};
 use crate::effects::host::{self, Caller};
 use crate::effects::store::Store;
 use crate::effects::{files, git, tree};

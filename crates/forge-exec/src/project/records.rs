@@ -14,7 +14,8 @@ use forge_memory::journal::{self, Entry, Journal};
 use serde::Serialize;
 
 use super::Project;
-use crate::effects::files::{self, Lock, Part};
+use crate::effects::claim::Claim;
+use crate::effects::files::{self, Part};
 use crate::effects::{host, store};
 use crate::{Error, Result};
 
@@ -23,8 +24,8 @@ const ATTEMPTS: &str = "attempts.json";
 
 impl Project {
     /// Keeps other commands from moving the pipeline.
-    pub fn lock(&self) -> Result<Lock> {
-        Lock::take(&self.store().own.join("lock"), "another forge command")
+    pub fn lock(&self) -> Result<Claim> {
+        Claim::queue(&self.store().own.join("lock"), "another forge command")
     }
 
     /// Its state, if it has a pipeline.
