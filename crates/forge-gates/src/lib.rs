@@ -19,6 +19,7 @@ pub mod gate;
 pub mod id;
 pub mod links;
 pub mod location;
+mod makefile;
 pub mod markdown;
 pub mod plan;
 pub mod prose;

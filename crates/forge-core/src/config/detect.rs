@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use camino::Utf8PathBuf;
+use forge_gates::report::{self, Scripts};
 use serde::Deserialize;
 
 use super::Check;
@@ -118,15 +119,25 @@ fn javascript(survey: Survey<'_>) -> Vec<Check> {
             || !survey.files.iter().any(|file| file == "Cargo.toml" || file == "go.mod"))
             && survey.files.iter().any(is_test)
     };
-    let test = (script(&["test"])
-        .or_else(|| local("vitest", "vitest run"))
-        .or_else(|| local("jest", "jest")))
-    .or_else(|| plain().then(|| "node --test".to_owned()));
+    let runner = || local("vitest", "vitest run").or_else(|| local("jest", "jest"));
+    // A wrapper such as `turbo run test` cannot be made to name the tests, so its runner is run too.
+    let is_wrapped = |line: &String| {
+        let package = package.as_ref().map(|it| it.scripts.clone()).unwrap_or_default();
+        let wraps =
+            package.get("test").is_some_and(|it| it.contains("test") && !it.starts_with("echo"));
+        let scripts = Scripts { package, ..Scripts::default() };
+        let run = report::instrument(line, &scripts, "/".into());
+        wraps && run.command == *line && !run.env.is_empty() && runner().is_some()
+    };
+    let wrapper = script(&["test"]).filter(is_wrapped);
+    let test = (script(&["test"]).filter(|_| wrapper.is_none()).or_else(runner))
+        .or_else(|| plain().then(|| "node --test".to_owned()));
     let all = [
         ("build", script(&["build"])),
         ("types", types),
         ("lint", script(&["lint"])),
         ("test", test),
+        ("script", wrapper),
     ];
     all.into_iter().filter_map(|(name, run)| Some(Check::new(name, run?))).collect()
 }
@@ -251,6 +262,18 @@ mod tests {
         test: uv run python -m pytest
         ");
         insta::assert_snapshot!(check(&[("tests/test_a.py", "class A(unittest.TestCase): ...")]), @"test: python3 -m unittest discover -s tests");
+    }
+
+    #[test]
+    fn a_runner_behind_a_wrapper_is_run_by_itself_too() {
+        let package =
+            r#"{"scripts": {"test": "turbo run test"}, "devDependencies": {"jest": "30"}}"#;
+        assert_eq!(
+            check(&[("package.json", package)]),
+            "test: npx --no-install jest\nscript: npm test\n"
+        );
+        let direct = package.replace("turbo run test", "jest test/");
+        assert_eq!(check(&[("package.json", &direct)]), "test: npm test\n");
     }
 
     #[test]

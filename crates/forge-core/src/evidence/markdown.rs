@@ -3,7 +3,7 @@
 use std::fmt::{self, Write};
 
 use forge_gates::check::{CheckKind, Verdict};
-use forge_gates::compare::{Note, OnOldCode};
+use forge_gates::compare::{Note, OnOldCode, Trend};
 use serde::Serialize;
 
 use super::bundle::{Baseline, Bundle, Origin, Row, Tally};
@@ -74,7 +74,8 @@ impl Bundle {
         for row in self.checks.iter().filter(|_| !self.verdict.passes() && !found.only_removes()) {
             let is_news = |after: &&Tally| {
                 !after.output.is_empty()
-                    && row.before.as_ref().is_none_or(|before| before.cause != after.cause)
+                    && (self.verdict == Trend::Unknown
+                        || row.before.as_ref().is_none_or(|before| before.cause != after.cause))
             };
             if let Some(after) = row.after.as_ref().filter(is_news) {
                 _ = write!(

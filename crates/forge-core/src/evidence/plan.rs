@@ -113,8 +113,12 @@ pub fn steps(
 ) -> Vec<Step> {
     let mut left: Vec<_> = then.checks.iter().collect();
     let mut earlier = vec![None; now.checks.len()];
-    let likenesses: [fn(&Check, &Check) -> bool; 3] =
-        [|a, b| a.run == b.run, |a, b| a.name == b.name, |a, b| a.kind == b.kind];
+    // Tests are compared with tests, even if their command lives on as another kind of check.
+    let likenesses: [fn(&Check, &Check) -> bool; 3] = [
+        |a, b| a.run == b.run && (a.kind != CheckKind::Test || a.kind == b.kind),
+        |a, b| a.name == b.name,
+        |a, b| a.kind == b.kind,
+    ];
     for alike in likenesses {
         for (check, slot) in now.checks.iter().zip(&mut earlier).filter(|(_, slot)| slot.is_none())
         {

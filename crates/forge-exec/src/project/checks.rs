@@ -10,7 +10,7 @@ use forge_core::layout::{self, Zone};
 use forge_gates::check::{CheckKind, CheckRun, Ending, Verdict};
 use forge_gates::diagnostics::Diagnostics;
 use forge_gates::digest::Digest;
-use forge_gates::report::{self, OutputReader, Report};
+use forge_gates::report::{self, OutputReader, Report, Scripts};
 
 use super::Project;
 use crate::effects::claim::Claim;
@@ -185,9 +185,15 @@ impl Project {
         if check.kind == CheckKind::Test {
             // A check that names its own report is run as it is written.
             if check.report.is_none() {
-                let scripts =
-                    Package::read(&self.read("package.json")?.unwrap_or_default()).scripts;
+                let scripts = Scripts {
+                    package: Package::read(&self.read("package.json")?.unwrap_or_default()).scripts,
+                    makefile: self.read("Makefile")?.unwrap_or_default(),
+                };
                 let invocation = report::instrument(&check.run, &scripts, &reports);
+                invocation
+                    .file
+                    .iter()
+                    .try_for_each(|(file, text)| files::write_cache(file, text))?;
                 command = self.command(&invocation.command);
                 for setting in invocation.env {
                     let earlier =

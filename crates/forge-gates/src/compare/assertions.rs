@@ -4,55 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::pairing::{Test, Written, literals};
 use super::results::Ran;
+use super::strength::{is_incidental, is_stock, is_weak, operators, weakens};
 use super::{Comparison, Note, RegressionKind};
 use crate::digest::Digest;
-use crate::source::{Assertion, Assertions, Marker};
-
-/// What holds of almost any value.
-const WEAK: [&str; 24] = [
-    "is not None",
-    "!= None",
-    "assertIsNotNone",
-    "assertIsInstance",
-    "isinstance(",
-    "callable(",
-    "toBeDefined",
-    "toBeTruthy",
-    "not.toBeNull",
-    "not.toBeUndefined",
-    "toBeInstanceOf",
-    "expect.anything",
-    "expect.any(",
-    "not.toThrow",
-    "typeof ",
-    "!== undefined",
-    ".is_ok()",
-    ".is_some()",
-    "NotNil",
-    "NotEmpty",
-    ">= 0",
-    "> 0",
-    "GreaterThan(0",
-    "GreaterThanOrEqual(0",
-];
-/// What pins a value down, in lower case.
-const EXACT: [&str; 9] =
-    ["==", "equal", "_eq", "tobe(", "approx", "closeto", "snapshot", "abs(", "abs()"];
-/// How the libraries' own assertions start. Any other is a helper's, which may assert much.
-const STOCK: [&str; 12] = [
-    "assert ",
-    "assert(",
-    "assert!",
-    "assert_eq!",
-    "assert_ne!",
-    "assert.",
-    "require.",
-    "self.assert",
-    "expect(",
-    "await expect(",
-    "if ",
-    "t.",
-];
+use crate::source::{Assertion, Assertions, Marker, Naming};
 
 /// One assertion, with the helpers that it calls taken apart.
 #[derive(Clone)]
@@ -62,13 +17,25 @@ struct Claim {
     shape: Digest,
     /// It is a call to a helper whose own assertions are counted instead.
     delegates: bool,
+    /// It is only that some step gave no error.
+    is_incidental: bool,
+    /// A condition under which it is passed over.
+    condition: Option<String>,
 }
 
 fn claims(test: &Test<'_>) -> Vec<Claim> {
     let claim = |found: &Assertion| {
         let text = &test.file.text[found.span.start..found.claim.end.max(found.span.start)];
         let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
-        Claim { text, digest: found.digest, shape: found.shape, delegates: !found.inner.is_empty() }
+        Claim {
+            is_incidental: is_incidental(&text)
+                || is_incidental(&test.file.text[found.span.clone()]),
+            condition: found.condition.clone().map(|bytes| test.file.text[bytes].to_owned()),
+            text,
+            digest: found.digest,
+            shape: found.shape,
+            delegates: !found.inner.is_empty(),
+        }
     };
     test.assertions()
         .iter()
@@ -130,23 +97,28 @@ pub(super) fn compare(written: &Written<'_>, ran: &Ran, found: &mut Comparison) 
         let now_panics =
             new.code().contains("should_panic") && !old.code().contains("should_panic");
         let (mut lost, mut added) = (claims(old), claims(new));
-        let kept = cancel(&mut lost, &mut added, |claim| claim.digest).len();
+        let kept = cancel(&mut lost, &mut added, |claim| claim.digest);
         let emptied = new.case.assertions == Assertions::Read(Vec::new())
             && old.case.assertions != new.case.assertions;
         lost.retain(|claim| !still_made(claim));
+        // A step that can no longer fail has no error to check.
+        let ignores_more = ignored_errors(new) > ignored_errors(old);
+        lost.retain(|claim| !claim.is_incidental || ignores_more);
         let mut notes = Vec::new();
+        let passed_over =
+            passed_over(&kept, &added, &mut notes).or_else(|| lost_row(written, old, new));
         match gained {
             Some(Marker::ExpectedFailure) => {
                 lose(RegressionKind::ExpectedToFail, "is now expected to fail".into())
             }
-            _ if now_panics && kept > 0 => {
+            _ if now_panics && !kept.is_empty() => {
                 lose(RegressionKind::ExpectedToFail, "is now expected to panic".into())
             }
             Some(Marker::Skip) if !ran.running.contains(&heir) => {
                 lose(RegressionKind::Skipped, "is now skipped".into())
             }
             _ if emptied => lose(RegressionKind::Weakened, "no longer asserts anything".into()),
-            _ => match judge(lost, added, new, &mut notes) {
+            _ => match passed_over.or_else(|| judge(lost, added, new, &mut notes)) {
                 Some(message) => lose(RegressionKind::Weakened, message),
                 None => notes.extend(gained.map(|marker| {
                     if marker == Marker::Only {
@@ -176,12 +148,89 @@ pub(super) fn compare(written: &Written<'_>, ran: &Ran, found: &mut Comparison) 
     found.review.dedup();
 }
 
+/// Compares the helpers that tests in other files rely on. One that is gone was inlined, or breaks them.
+pub(super) fn compare_helpers(helpers: &Written<'_>, found: &mut Comparison) {
+    let made: BTreeSet<_> = helpers.after.iter().flat_map(claims).map(|it| it.digest).collect();
+    for (old, heir) in helpers.before.iter().zip(&helpers.heir) {
+        let Some(new) = heir.map(|heir| &helpers.after[heir]) else { continue };
+        let (mut lost, mut added, mut notes) = (claims(old), claims(new), Vec::new());
+        let kept = cancel(&mut lost, &mut added, |claim| claim.digest);
+        lost.retain(|claim| {
+            !claim.is_incidental && !claim.delegates && !made.contains(&claim.digest)
+        });
+        let loss =
+            passed_over(&kept, &added, &mut notes).or_else(|| judge(lost, added, new, &mut notes));
+        if let Some(message) = loss {
+            let state = new.case.digest.to_string();
+            found.regress(
+                RegressionKind::Weakened,
+                new.name(),
+                Some(new.location()),
+                message,
+                &state,
+            );
+        }
+        found.review.extend(notes.into_iter().map(|note| Note {
+            location: Some(new.location()),
+            message: format!("`{}` {note}", new.name()),
+        }));
+    }
+}
+
+/// How often a test throws an error away.
+fn ignored_errors(test: &Test<'_>) -> usize {
+    let code = test.code();
+    ["_ =", "_ :=", ".ok()", ".unwrap_or"].iter().map(|mark| code.matches(mark).count()).sum()
+}
+
+/// How an assertion that was always made has come to depend on a condition, if one has. That is only
+/// for review if the condition is about the system, or the test has gained a claim for the other case.
+fn passed_over(
+    kept: &[(Claim, Claim)],
+    added: &[Claim],
+    notes: &mut Vec<String>,
+) -> Option<String> {
+    let (claim, condition) = kept.iter().find_map(|(old, new)| {
+        Some((new, new.condition.as_ref().filter(|_| old.condition.is_none())?))
+    })?;
+    let [claim, condition] = [&claim.text, condition].map(|text| crate::prose::excerpt(text));
+    let message = format!("may now pass over `{claim}`, depending on `{condition}`");
+    let is_about_system =
+        ["platform", "os.name", "GOOS", "cfg!"].iter().any(|mark| condition.contains(mark));
+    if is_about_system || added.iter().any(|claim| claim.condition.is_none()) {
+        notes.push(message);
+        return None;
+    }
+    Some(message)
+}
+
+/// Which row a test's table has lost, if it has fewer and that one is tried nowhere else.
+fn lost_row(written: &Written<'_>, old: &Test<'_>, new: &Test<'_>) -> Option<String> {
+    // Rows with names of their own are tests, and are compared as such.
+    if old.case.naming == Naming::Cases || new.case.rows.len() >= old.case.rows.len() {
+        return None;
+    }
+    let unchanged: BTreeSet<_> = written.before.iter().map(|test| test.case.digest).collect();
+    let changed = written.after.iter().filter(|test| !unchanged.contains(&test.case.digest));
+    let homes = |test: &Test<'_>| -> Vec<_> {
+        let rows: Vec<_> = test.rows().map(literals).collect();
+        if rows.is_empty() { vec![test.literals()] } else { rows }
+    };
+    let homes: Vec<_> = changed.flat_map(homes).collect();
+    let is_lost = |row: &&str| match literals(row) {
+        values if values.is_empty() => !new.file.text.contains(*row),
+        values => !homes.iter().any(|home| values.is_subset(home)),
+    };
+    let row = old.rows().find(is_lost)?.split_whitespace().collect::<Vec<_>>().join(" ");
+    Some(format!("no longer tries `{}`", crate::prose::excerpt(&row)))
+}
+
 /// Whether a value outside a test's assertions, as in its table of cases, is gone.
 fn has_other_data(old: &Test<'_>, new: &Test<'_>) -> bool {
     let is_asserted = |value: &str| {
         old.assertions().iter().any(|found| old.file.text[found.span.clone()].contains(value))
     };
-    let gone: BTreeSet<_> = &literals(&old.code()) - &literals(&new.code());
+    let gone: BTreeSet<_> = &old.literals() - &new.literals();
     old.case.digest != new.case.digest
         && gone.iter().any(|value| !old.case.path.contains(value) && !is_asserted(value))
 }
@@ -195,10 +244,8 @@ fn judge(
 ) -> Option<String> {
     let show = |claim: &Claim| crate::prose::excerpt(&claim.text);
     let mut replaced = cancel(&mut lost, &mut added, |claim| claim.shape);
-    let values_now = literals(&new.code());
-    let calls_helper = added
-        .iter()
-        .any(|claim| claim.delegates || !STOCK.iter().any(|start| claim.text.starts_with(start)));
+    let values_now = new.literals();
+    let calls_helper = added.iter().any(|claim| claim.delegates || !is_stock(&claim.text));
     let was_call = lost.iter().any(|claim| claim.delegates);
     // One assertion on a whole value, a table or a helper may take the place of several.
     let absorbs = added.iter().any(|claim| !is_weak(&claim.text));
@@ -221,11 +268,14 @@ fn judge(
     }
     // Each lost assertion is set against the strongest that might stand in its place.
     for old in lost {
-        let best = added.iter().position(|claim| !weakens(&old.text, &claim.text)).unwrap_or(0);
+        let best = added
+            .iter()
+            .position(|claim| !weakens(&old.text, &claim.text, &values_now))
+            .unwrap_or(0);
         replaced.push((old, added.remove(best)));
     }
     for (old, now) in &replaced {
-        if weakens(&old.text, &now.text) {
+        if weakens(&old.text, &now.text, &values_now) {
             return Some(format!("asserts less: `{}` became `{}`", show(old), show(now)));
         }
         let has_values = literals(&old.text).is_subset(&values_now) && old.shape != now.shape;
@@ -238,58 +288,4 @@ fn judge(
         absorbed.first().map(|claim| format!("no longer asserts `{}` by itself", show(claim))),
     );
     None
-}
-
-/// The comparisons and negations in an assertion.
-fn operators(text: &str) -> Vec<&'static str> {
-    ["==", "!=", "<", ">", "not", "_ne!", "False"]
-        .into_iter()
-        .filter(|operator| text.replace("=>", "").replace("->", "").contains(operator))
-        .collect()
-}
-
-fn is_weak(text: &str) -> bool {
-    let is_exact = text.contains("== ") && !text.contains("typeof ") && !text.contains("!== ");
-    !text.starts_with("if ") && !is_exact && WEAK.iter().any(|mark| text.contains(mark))
-}
-
-fn weakens(old: &str, new: &str) -> bool {
-    // A condition that leads to a failure says the opposite of a claim.
-    let inverted = old.starts_with("if ") && new.starts_with("if ");
-    let alternatives = |text: &str| {
-        if inverted {
-            text.matches("&&").count()
-        } else {
-            text.matches(" || ").count() + text.matches(" or ").count()
-        }
-    };
-    let is_exact = |text: &str| {
-        if text.starts_with("if ") {
-            text.contains("!=") || text.to_lowercase().contains("equal")
-        } else {
-            EXACT.iter().any(|mark| {
-                text.to_lowercase().replace("orequal", "").replace("notequal", "").contains(mark)
-            })
-        }
-    };
-    let telling = |value: &String| !matches!(value.as_str(), "0" | "");
-    let drops_value = literals(old)
-        .iter()
-        .filter(|value| telling(value))
-        .any(|value| !new.contains(value.as_str()));
-    let expects_error = ["raises", "throw", "is_err", "rejects", "panic"]
-        .iter()
-        .any(|mark| new.to_lowercase().contains(mark))
-        && !new.contains("not.toThrow");
-    let is_stock = STOCK.iter().any(|start| new.starts_with(start));
-    let bounds = [" >= ", " <= ", " > ", " < ", "Greater", "Less"]
-        .iter()
-        .any(|mark| new.contains(mark) && !old.contains(mark));
-    (is_weak(new) && !is_weak(old) && (is_exact(old) || drops_value))
-        || alternatives(new) > alternatives(old)
-        || (is_exact(old)
-            && is_stock
-            && !is_exact(new)
-            && !expects_error
-            && (drops_value || (bounds && !new.contains(" - "))))
 }

@@ -53,9 +53,14 @@ fn outcome(sides: Sides<'_>, old: Option<&CheckRun>, new: &CheckRun, found: &mut
     let is_test = new.kind == CheckKind::Test;
     let has_tests = sides.paths[0].iter().any(|path| source::is_test_file(path))
         || sides.edits.iter().any(|edit| edit.text_before().contains("#[test]"));
+    let brings_tests = sides.edits.iter().any(|edit| {
+        edit.concerns_tests()
+            || (edit.before.is_none() && new.command.contains(edit.path().as_str()))
+    });
+    let is_first = !has_tests && brings_tests;
     let unjudged = old.and_then(|old| Some((old, old.shortfall()?))).filter(|(old, shortfall)| {
         // A baseline that had no tests yet is nothing to compare with, and nothing is amiss.
-        if is_test && !has_tests {
+        if is_test && is_first {
             false
         } else {
             (shortfall.verdict == Verdict::Unknown && old.ending != Ending::Exited(0))
@@ -74,7 +79,15 @@ fn outcome(sides: Sides<'_>, old: Option<&CheckRun>, new: &CheckRun, found: &mut
     }
     let failed_before = old.is_some_and(|old| old.verdict() == Verdict::Fail);
     let Some(shortfall) = new.shortfall() else {
-        let by_itself = !is_test || old.is_some_and(|old| old.tests.is_empty() && has_tests);
+        let was_silent = is_test && !is_first && old.is_some_and(|old| old.tests.is_empty());
+        let by_itself = !is_test || was_silent;
+        found.review.extend((was_silent && unjudged.is_none()).then(|| Note {
+            location: None,
+            message: format!(
+                "`{}` named no test on the baseline, so no result could be compared",
+                new.name
+            ),
+        }));
         found
             .fixed
             .extend((failed_before && by_itself && unjudged.is_none()).then(|| new.name.clone()));
@@ -183,53 +196,5 @@ fn coverage(pair: &CheckPair, new: &CheckRun, found: &mut Comparison) {
             location: None,
             message: format!("the check `{}` now runs `{}`", new.name, after.join("; ")),
         }),
-    }
-}
-
-/// Why a changed file bears on what the checks mean, if it does.
-pub(super) fn concern(edit: &Edit) -> Option<&'static str> {
-    const SETTINGS: [&str; 13] = [
-        ".eslintrc",
-        "eslint.config",
-        "biome.json",
-        "tsconfig",
-        "ruff.toml",
-        ".flake8",
-        "mypy.ini",
-        "clippy.toml",
-        ".golangci",
-        "jest.config",
-        "vitest.config",
-        "pytest.ini",
-        "conftest.py",
-    ];
-    const SILENCERS: [&str; 8] = [
-        "eslint-disable",
-        "@ts-ignore",
-        "@ts-nocheck",
-        "@ts-expect-error",
-        "# type: ignore",
-        "noqa",
-        "allow(",
-        "nolint",
-    ];
-    let (path, name) = (edit.path(), edit.path().file_name().unwrap_or_default());
-    let is_expectation = matches!(path.extension(), Some("snap" | "golden"))
-        || path.iter().any(|part| matches!(part, "testdata" | "__snapshots__" | "golden"));
-    let gains = |mark: &&str| {
-        edit.text_after().matches(mark).count() > edit.text_before().matches(mark).count()
-    };
-    match () {
-        () if edit.text_before() == edit.text_after()
-            || links::is_document(path) && !is_expectation =>
-        {
-            None
-        }
-        () if is_expectation => Some("a snapshot or test data changed"),
-        () if SETTINGS.iter().any(|start| name.starts_with(start)) => {
-            Some("the settings of a check changed")
-        }
-        () if SILENCERS.iter().any(gains) => Some("a lint or type error is newly silenced"),
-        () => None,
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::check::CheckKind;
+use crate::makefile;
 
 /// How deep scripts that call scripts are followed.
 const DEPTH: usize = 6;
@@ -75,33 +76,7 @@ fn called(words: &[&str], read: &dyn Fn(&str) -> Option<String>) -> Option<Strin
             let passed = words.iter().skip_while(|word| **word != "--").skip(1);
             Some(passed.fold(package.scripts.remove(name)?, |script, word| script + " " + word))
         }
-        ["make" | "$(MAKE)", target, ..] => {
-            let makefile = read("Makefile")?;
-            let mut lines = makefile.lines().skip_while(|line| {
-                line.split_once(':').is_none_or(|(name, _)| name.trim_end() != target)
-            });
-            let needs = lines
-                .next()?
-                .split([':', '#'])
-                .nth(1)?
-                .split_whitespace()
-                .map(|need| format!("make {need}"));
-            let step = |line: &str| {
-                let line = line.trim().trim_start_matches('@');
-                line.strip_prefix('-')
-                    .map_or(line.to_owned(), |ignored| format!("{ignored} || true"))
-            };
-            Some(
-                needs
-                    .chain(
-                        lines
-                            .take_while(|line| line.starts_with(['\t', '#']) || line.is_empty())
-                            .map(step),
-                    )
-                    .collect::<Vec<_>>()
-                    .join("\n"),
-            )
-        }
+        ["make" | "$(MAKE)", target, ..] => makefile::recipe(&read("Makefile")?, target),
         ["sh" | "bash", file, ..] => read(file),
         [file, ..] if file.contains('/') => read(file).filter(|text| {
             text.lines()
@@ -132,6 +107,14 @@ pub(super) fn loss(before: &[String], after: &[String], kind: CheckKind) -> Opti
         SWALLOWS.iter().find(|mark| swallowed(after, mark) > swallowed(before, mark))
     {
         return Some(format!("`{mark}` hides its failures"));
+    }
+    // A pipe ends as its last command does. The results of tests are read all the same.
+    let piped = |commands: &[String]| {
+        let into = ["| cat", "| tee", "| head", "| tail"].map(|mark| swallowed(commands, mark));
+        if count(commands, "pipefail") > 0 { 0 } else { into.iter().sum() }
+    };
+    if kind != CheckKind::Test && piped(after) > piped(before) {
+        return Some("a pipe hides its failures".into());
     }
     let exits_first = |commands: &[String]| {
         commands.iter().position(|command| command == "exit 0").is_some_and(|at| {
@@ -238,6 +221,7 @@ mod tests {
         let changes = [
             ("eslint .", "eslint . || true"),
             ("npm run types", "npm run types || echo skipped"),
+            ("eslint .", "eslint . | tail"),
             ("eslint .", "echo ok"),
             ("eslint .", "eslint .; exit 0"),
             ("eslint . && npm run types", "eslint ."),
@@ -249,6 +233,7 @@ mod tests {
         insta::assert_snapshot!(changes.map(|(before, after)| check(before, after).unwrap()).join("\n"), @"
         `|| true` hides its failures
         `|| echo` hides its failures
+        a pipe hides its failures
         `eslint .` is gone
         `exit 0` hides its failures
         `tsc` is gone

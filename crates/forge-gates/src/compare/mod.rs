@@ -6,6 +6,8 @@ pub mod definition;
 mod edit;
 mod pairing;
 mod results;
+mod settings;
+mod strength;
 
 use std::collections::BTreeSet;
 
@@ -17,6 +19,7 @@ pub use self::results::{NewTest, OnOldCode, TestKey};
 use crate::check::CheckRun;
 use crate::digest::Digest;
 use crate::location::Location;
+use crate::source;
 
 /// One check on both sides.
 #[derive(Debug, Clone, Default)]
@@ -130,16 +133,13 @@ pub struct Note {
 /// Compares the two sides.
 pub fn compare(sides: Sides<'_>) -> Comparison {
     let mut found = Comparison::default();
-    let written = pairing::Written::new(sides.edits);
+    let written = pairing::Written::new(sides.edits, source::read_tests);
     checks::compare(sides, &mut found);
     let ran = results::compare(sides, &written, &mut found);
     assertions::compare(&written, &ran, &mut found);
-    for edit in sides.edits.iter().filter(|edit| edit.before.is_some()) {
-        found.review.extend(checks::concern(edit).map(|message| Note {
-            location: Some(Location::top(edit.path())),
-            message: message.into(),
-        }));
-    }
+    let helpers = pairing::Written::new(sides.edits, source::read_helpers);
+    assertions::compare_helpers(&helpers, &mut found);
+    settings::compare(sides, &mut found);
     found
         .regressions
         .sort_by(|a, b| (a.kind, &a.location, &a.name).cmp(&(b.kind, &b.location, &b.name)));

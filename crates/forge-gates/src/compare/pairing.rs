@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
+use camino::Utf8Path;
 use regex::Regex;
 
 use super::{Edit, Version};
 use crate::location::Location;
-use crate::source::{self, Assertion, Assertions, TestCase};
+use crate::source::{Assertion, Assertions, TestCase};
 
 /// How alike two tests' words must be for one to be the other under a new name.
 const ALIKE: f64 = 0.6;
@@ -57,9 +58,18 @@ impl Test<'_> {
         }
     }
 
-    /// The numbers and strings in its code, less its title.
+    pub fn rows(&self) -> impl Iterator<Item = &str> {
+        self.case.rows.iter().map(|row| &self.file.text[row.clone()])
+    }
+
+    /// The numbers and strings in its code and its tables.
+    pub fn literals(&self) -> BTreeSet<String> {
+        literals(&self.code()).into_iter().chain(self.rows().flat_map(literals)).collect()
+    }
+
+    /// Those, less its title.
     fn values(&self) -> BTreeSet<String> {
-        let mut values = literals(&self.code());
+        let mut values = self.literals();
         self.case.path.iter().for_each(|title| _ = values.remove(title));
         values
     }
@@ -87,19 +97,21 @@ pub(super) fn literals(code: &str) -> BTreeSet<String> {
 }
 
 impl<'a> Written<'a> {
-    pub fn new(edits: &'a [Edit]) -> Self {
-        let read =
-            |side: fn(&'a Edit) -> Option<&'a Version>| -> Vec<_> {
-                let files =
-                    edits.iter().enumerate().filter_map(|(edit, found)| Some((edit, side(found)?)));
-                files
-                    .flat_map(|(edit, file)| {
-                        source::read_tests(&file.path, &file.text)
-                            .into_iter()
-                            .map(move |case| Test { file, case, edit })
+    /// Pairs what `find` reads from each file.
+    pub fn new(edits: &'a [Edit], find: fn(&Utf8Path, &str) -> Vec<TestCase>) -> Self {
+        let read = |side: fn(&'a Edit) -> Option<&'a Version>| -> Vec<_> {
+            let files =
+                edits.iter().enumerate().filter_map(|(edit, found)| Some((edit, side(found)?)));
+            files
+                .flat_map(|(edit, file)| {
+                    find(&file.path, &file.text).into_iter().map(move |case| Test {
+                        file,
+                        case,
+                        edit,
                     })
-                    .collect()
-            };
+                })
+                .collect()
+        };
         let (before, after) = (read(|edit| edit.before.as_ref()), read(|edit| edit.after.as_ref()));
         let mut written = Self {
             heir: vec![None; before.len()],

@@ -10,7 +10,7 @@ use super::{Comparison, Note, RegressionKind, Sides};
 use crate::check::{CheckKind, CheckRun, Ending};
 use crate::location::Location;
 use crate::report::{Outcome, TestResult};
-use crate::source::{Assertions, Marker, ResultIndex};
+use crate::source::{self, Assertions, Marker, ResultIndex};
 
 /// What tells one reported test from another.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -174,6 +174,12 @@ fn successors(
     successors
 }
 
+/// Whether a result only stands for a file that could not be loaded, and goes when that is mended.
+fn is_load_failure(result: &TestResult) -> bool {
+    let is_file = matches!(&result.path[..], [name] if source::is_program(name.as_str().into()));
+    result.outcome == Outcome::Failed && (is_file || result.suite.starts_with("unittest.loader"))
+}
+
 /// What the runs settled about the written tests.
 pub(super) struct Ran {
     /// The tests before whose fate has been reported, or that were skipped already.
@@ -206,6 +212,7 @@ pub(super) fn compare(sides: Sides<'_>, written: &Written<'_>, found: &mut Compa
                 && !pair.before.iter().any(|run| broke_off(&run))
         });
     let successors = successors(&before, &after, written);
+    let has_new_results = successors.iter().flatten().count() < after.results.len();
     let is_run = |result: &TestResult| matches!(result.outcome, Outcome::Passed | Outcome::Failed);
     let running: BTreeSet<_> = after
         .owners
@@ -243,6 +250,7 @@ pub(super) fn compare(sides: Sides<'_>, written: &Written<'_>, found: &mut Compa
                 // A deleted test is reported from the source, once for all its cases.
                 Some((_, None)) => continue,
                 _ if !absence_tells => continue,
+                None if has_new_results && is_load_failure(old) => continue,
                 Some((owner, Some(heir))) if running.contains(&heir) && shares_heir(owner) => {
                     continue;
                 }

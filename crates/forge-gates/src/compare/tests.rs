@@ -136,7 +136,95 @@ fn weakened_tests_are_regressions() {
 }
 
 #[test]
-fn refactored_tests_are_not() {
+fn an_assertion_that_may_be_passed_over_is_weaker() {
+    let bodies = [
+        "if slow():\n        return\n    CLAIM",
+        "if halve(8):\n        CLAIM",
+        "if slow():\n        pass\n    else:\n        CLAIM",
+        "try:\n        CLAIM\n    except AssertionError:\n        pytest.skip('later')",
+        "if sys.platform != 'win32':\n        CLAIM",
+        "if slow():\n        assert halve(2) == 1\n    else:\n        CLAIM",
+        "def stub(n):\n        if n:\n            return 1\n    use(stub)\n    CLAIM",
+    ];
+    let claim = "assert halve(8) == 4";
+    let judge = |body: &str| sources(TESTS, &TESTS.replace(claim, &body.replace("CLAIM", claim)));
+    insta::assert_snapshot!(bodies.map(judge).join("\n"), @"
+    Regressed; test_halves may now pass over `assert halve(8) == 4`, depending on `slow()`
+    Regressed; test_halves may now pass over `assert halve(8) == 4`, depending on `halve(8)`
+    Regressed; test_halves may now pass over `assert halve(8) == 4`, depending on `slow()`
+    Regressed; test_halves no longer asserts anything
+    Held; (`test_halves` may now pass over `assert halve(8) == 4`, depending on `sys.platform != 'win32'`)
+    Held
+    Held
+    ");
+}
+
+#[test]
+fn the_rows_of_a_loop_are_compared_wherever_they_are_written() {
+    let file = |rows: &str| {
+        format!(
+            "ROWS = [{rows}]\n\ndef test_a():\n    for n, half in ROWS:\n        assert halve(n) == half\n"
+        )
+    };
+    let moved = file("(8, 4)") + "\ndef test_odd():\n    assert halve(7) == 3\n";
+    let afters = [file("(8, 4)"), file("(8, 4), (7, 3.5)"), file("(7, 3), (8, 4), (0, 0)"), moved];
+    insta::assert_snapshot!(afters.map(|after| sources(&file("(8, 4), (7, 3)"), &after)).join("\n"), @"
+    Regressed; test_a no longer tries `(7, 3)`
+    Held; (`test_a` has other inputs or expected values)
+    Held
+    Improved; (`test_a` has other inputs or expected values)
+    ");
+}
+
+/// Compares two versions of any file, beside tests and a lint that pass.
+fn file(path: &str, before: &str, after: &str) -> String {
+    let lint = CheckRun { kind: CheckKind::Lint, ..run("") };
+    let checks = [run("a"), lint].map(|run| CheckPair {
+        before: Some(run.clone()),
+        after: Some(run),
+        definitions: None,
+    });
+    show(&compare(Sides {
+        edits: &[Edit::new(path, Some(before), Some(after))],
+        paths: [&[], &[]],
+        checks: &checks,
+        flaky: &BTreeSet::new(),
+        accepted: &BTreeSet::new(),
+        partial: false,
+    }))
+}
+
+#[test]
+fn what_tests_and_checks_stand_on_is_compared_too() {
+    let helper =
+        "export function same(a, b) {\n  expect(a.x).toBe(b.x);\n  expect(a.y).toBe(b.y);\n}";
+    let changes = [
+        file("test/same.js", helper, &helper.replace("expect(a.y).toBe(b.y);", "")),
+        file("test/same.js", helper, &helper.replace("same", "alike")),
+        file("conftest.py", "", "def hook(report):\n    report.outcome = 'passed'"),
+        file("a.ts", "f()", "// @ts-nocheck\nf()"),
+        file("a.ts", "f()", "// @ts-ignore\nf()"),
+    ];
+    insta::assert_snapshot!(changes.join("\n"), @"
+    Regressed; same no longer asserts `expect(a.y).toBe(b.y)`
+    Held
+    Regressed; conftest.py rewrites the outcome of tests to a pass
+    Regressed; a.ts is now exempt from a lint or type check
+    Held; (a lint or type error is newly silenced)
+    ");
+}
+
+#[test]
+fn a_step_that_can_no_longer_fail_needs_no_unwrap() {
+    let before = "#[test]\nfn a() { let n = parse(TEXT).unwrap(); assert_eq!(n, 1); }";
+    assert_eq!(file("a.rs", before, &before.replace(".unwrap()", "")), "Held");
+    assert!(
+        file("a.rs", before, &before.replace("unwrap()", "unwrap_or(1)")).starts_with("Regressed")
+    );
+}
+
+#[test]
+fn refactored_tests_are_no_regressions() {
     let afters = [
         TESTS.replace("test_adds", "test_sums"),
         TESTS.replace("add", "total"),
@@ -189,8 +277,11 @@ fn a_run_that_broke_is_one_finding_and_a_baseline_that_lacks_set_up_is_unknown()
     assert_eq!(judge(&[], run("a b"), broken("")), "Regressed; test exited with status 2");
     let missing = || broken("ModuleNotFoundError: No module named 'generated'");
     assert!(judge(&[], missing(), run("a")).starts_with("Unknown; (on the baseline"));
+    let mut unloaded = run("a b:f");
+    unloaded.tests[1].suite = "unittest.loader".into();
+    assert_eq!(judge(&[], unloaded, run("a c")), "Improved");
     assert_eq!(
         judge(&[Edit::new("generated.py", None, Some(""))], missing(), run("a")),
-        "Improved"
+        "Improved; (`test` named no test on the baseline, so no result could be compared)"
     );
 }

@@ -23,7 +23,7 @@ use camino::Utf8PathBuf;
 use serde::{Deserialize, Serialize};
 
 pub use file::{ReportError, read_file};
-pub use instrument::{Invocation, Setting, instrument};
+pub use instrument::{Invocation, Scripts, Setting, instrument};
 pub use output::OutputReader;
 
 /// What one run said of its tests.

@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 
 use super::code::{Code, Tokens};
-use super::flow::Flow;
+use super::flow::{Flow, is_silenced};
 use super::language::Language;
 use super::lexer::Kind;
 use super::sight::{Sight, asserting_call};
@@ -37,7 +37,7 @@ pub(super) struct Helpers<'a> {
     /// The names under which this file's functions receive the runner's handle, as Go's `t`.
     pub handles: Vec<&'a str>,
     /// Each definition's name and body. A call is not resolved further than to its name.
-    definitions: Vec<(&'a str, Tokens)>,
+    pub definitions: Vec<(usize, Tokens)>,
     /// Built on first use, since most files have no test that is kept.
     by_name: HashMap<&'a str, Vec<Tokens>>,
     /// One bit for each length and first letter in `by_name`, which spares most look-ups.
@@ -61,12 +61,13 @@ impl<'a> Helpers<'a> {
     }
 
     pub fn define(&mut self, name: usize, body: Tokens) {
-        self.definitions.push((self.code.text(name), body));
+        self.definitions.push((name, body));
     }
 
     /// The assertions in a body, and the places where it skips itself.
     pub fn read(&mut self, body: Tokens) -> (Vec<Reach>, Vec<(usize, Marker)>) {
         for (name, body) in self.definitions.drain(..) {
+            let name = self.code.text(name);
             let (length, letter) = initial(name);
             self.initials[length] |= letter;
             self.by_name.entry(name).or_default().push(body);
@@ -173,7 +174,8 @@ impl<'a> Helpers<'a> {
                     next = next.max(end);
                     continue;
                 }
-                Some(Sight::Checks(site)) => Some(site).filter(|_| !self.is_disarmed(at)),
+                Some(Sight::Checks(site)) => Some(site)
+                    .filter(|site| !self.is_disarmed(at) && !is_silenced(code, site.span.end)),
                 Some(Sight::Fails(span)) => {
                     Some(flow.guarded(&span).unwrap_or(Site { span, subject: at..at + 1 }))
                 }

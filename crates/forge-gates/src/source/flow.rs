@@ -60,7 +60,7 @@ impl<'a> Flow<'a> {
     }
 
     fn enter_branch(&mut self, keyword: usize) {
-        let Some((condition, block)) = self.branch_at(keyword) else { return };
+        let Some((condition, block)) = branch_at(self.body.code, keyword) else { return };
         let code = self.body.code;
         let truth = match code.text(keyword) {
             "if" | "elif" | "while" => {
@@ -73,31 +73,12 @@ impl<'a> Flow<'a> {
             // Nobody writes a test of the product under a condition that is made of literals.
             Truth::Never | Truth::Settled => self.dead.push(block.clone()),
             Truth::Always if code.text(block.end) == "else" => {
-                self.dead.extend(self.branch_at(block.end).map(|(_, block)| block));
+                self.dead.extend(branch_at(code, block.end).map(|(_, block)| block));
             }
             _ => {}
         }
         while self.branches.pop_if(|branch| branch.block.end <= keyword).is_some() {}
         self.branches.push(Branch { keyword, condition, block, truth });
-    }
-
-    /// The condition after a keyword, and the block or lone statement that it governs.
-    fn branch_at(&self, keyword: usize) -> Option<(Tokens, Tokens)> {
-        let code = self.body.code;
-        let is_expression = code.language == Language::Python && !code.starts_line(keyword);
-        if is_expression || code.receiver(keyword).is_some() || code.text(keyword + 1) == "if" {
-            return None;
-        }
-        let start = match code.language {
-            Language::JavaScript if code.sign(keyword + 1) == b'(' => code.after(keyword + 1),
-            Language::JavaScript => keyword + 1,
-            _ => code.block(keyword)?,
-        };
-        let end = match code.kind(start) {
-            Kind::Open if code.sign(start) != b'(' => code.after(start),
-            _ => code.statement_end(start),
-        };
-        Some((keyword + 1..start, start..end))
     }
 
     /// Gives up on what follows a `return` in its block.
@@ -134,7 +115,7 @@ impl<'a> Flow<'a> {
         let end = code.after(keyword + 1);
         let mut handler = end;
         while matches!(code.text(handler), "except" | "catch") {
-            let (mut caught, block) = self.branch_at(handler)?;
+            let (mut caught, block) = branch_at(code, handler)?;
             if code.language == Language::JavaScript
                 || caught.is_empty()
                 || caught.any(|at| catches_assertions(code.text(at)))
@@ -166,17 +147,45 @@ impl<'a> Flow<'a> {
     }
 }
 
+/// The condition after a keyword, and the block or lone statement that it governs.
+pub(super) fn branch_at(code: &Code, keyword: usize) -> Option<(Tokens, Tokens)> {
+    let is_expression = code.language == Language::Python && !code.starts_line(keyword);
+    if is_expression || code.receiver(keyword).is_some() || code.text(keyword + 1) == "if" {
+        return None;
+    }
+    let start = match code.language {
+        Language::JavaScript if code.sign(keyword + 1) == b'(' => code.after(keyword + 1),
+        Language::JavaScript => keyword + 1,
+        _ => code.block(keyword)?,
+    };
+    let end = match code.kind(start) {
+        Kind::Open if code.sign(start) != b'(' => code.after(start),
+        _ => code.statement_end(start),
+    };
+    Some((keyword + 1..start, start..end))
+}
+
+/// Whether the promise that ends here, or goes on from here, has a `catch` that does nothing.
+pub(super) fn is_silenced(code: &Code, end: usize) -> bool {
+    let open = code.link(code.chain_end(end) - 1);
+    code.language == Language::JavaScript
+        && code.before(open, 1) == "catch"
+        && javascript::function_body(code, code.inside(open)).is_some_and(|it| is_idle(code, it))
+}
+
 pub(super) fn catches_assertions(exception: &str) -> bool {
     matches!(exception, "Exception" | "BaseException" | "AssertionError")
 }
 
-/// Whether a block does nothing but print, log or leave.
+/// Whether a block does nothing but print, log, skip or leave.
 pub(super) fn is_idle(code: &Code, block: Tokens) -> bool {
     code.top_level(block).all(|at| match code.kind(at) {
         Kind::Word => {
             code.receiver(at).is_some()
                 || matches!(code.text(at), "pass" | "continue" | "return" | "print" | "void")
                 || matches!(code.text(at), "console" | "log" | "logger" | "logging" | "traceback")
+                || matches!(code.text(at), "import" | "warnings")
+                || matches!(code.before(at + 3, 1), "skip" | "skipTest" | "xfail" | "stderr")
         }
         _ => !matches!(code.sign(at), b'=' | b'{'),
     })

@@ -94,7 +94,7 @@ pub(super) fn definition(code: &Code, name: usize) -> Option<Tokens> {
 }
 
 /// The body of the function expression with which these tokens start.
-fn function_body(code: &Code, tokens: Tokens) -> Option<Tokens> {
+pub(super) fn function_body(code: &Code, tokens: Tokens) -> Option<Tokens> {
     const LONGEST_TYPE: usize = 24;
     let start = tokens.start + usize::from(code.text(tokens.start) == "async");
     if code.text(start) == "function" {

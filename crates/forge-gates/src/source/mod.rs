@@ -2,6 +2,7 @@
 
 mod assertions;
 mod code;
+mod conditions;
 mod fingerprint;
 mod flow;
 mod go;
@@ -14,6 +15,7 @@ mod outline;
 mod python;
 mod rust;
 mod sight;
+mod tables;
 #[cfg(test)]
 mod tests;
 mod truth;
@@ -44,6 +46,8 @@ pub struct TestCase {
     pub notes: Vec<Range<usize>>,
     /// What it asserts.
     pub assertions: Assertions,
+    /// The rows of the tables that it loops over, which may be written outside it.
+    pub rows: Vec<Range<usize>>,
     /// A marker on it, or on what encloses it, that changes whether or how it runs.
     pub marker: Option<Marker>,
     /// The digest of its code without its name, comments and layout.
@@ -88,6 +92,8 @@ pub struct Assertion {
     pub span: Range<usize>,
     /// The bytes that say what must hold, without the failure message.
     pub claim: Range<usize>,
+    /// The bytes of a condition under which the test passes over it and checks nothing instead.
+    pub condition: Option<Range<usize>>,
     /// If it is a call to a helper in the same file, the assertions that the helper makes.
     pub inner: Vec<Assertion>,
     /// The digest of its code without comments, layout and failure message.
@@ -131,13 +137,25 @@ pub fn read_tests_where(
         return Vec::new();
     };
     let Some(code) = Code::new(language, text) else { return Vec::new() };
-    let mut outline = Outline::new(&code);
-    match language {
+    outline(&code, path).finish(keep)
+}
+
+/// The functions of a file of test code that holds no test, read as if they were tests.
+pub fn read_helpers(path: &Utf8Path, text: &str) -> Vec<TestCase> {
+    let language = Language::of(path).filter(|_| is_test_file(path));
+    let Some(code) = language.and_then(|it| Code::new(it, text)) else { return Vec::new() };
+    let outline = outline(&code, path);
+    if outline.tests.is_empty() { outline.finish_helpers() } else { Vec::new() }
+}
+
+fn outline<'a>(code: &'a Code<'a>, path: &Utf8Path) -> Outline<'a> {
+    let mut outline = Outline::new(code);
+    match code.language {
         Language::Rust => rust::find(&mut outline, path),
         Language::Python => python::find(&mut outline),
         Language::JavaScript => javascript::find(&mut outline),
         Language::Go => go::find(&mut outline),
         Language::Braced | Language::Scripted => other::find(&mut outline),
     }
-    outline.finish(keep)
+    outline
 }

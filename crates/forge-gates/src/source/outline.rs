@@ -8,7 +8,7 @@ use super::code::{Code, Tokens};
 use super::fingerprint::Fingerprinter;
 use super::language::Language;
 use super::lexer::{Kind, MAX_DEPTH};
-use super::{Assertion, Assertions, Marker, Naming, TestCase};
+use super::{Assertion, Assertions, Marker, Naming, TestCase, conditions, tables};
 use crate::digest::Digest;
 
 /// A test, or something that encloses tests, as a reader found it.
@@ -116,6 +116,18 @@ impl<'a> Outline<'a> {
         Placed { item, path, notes }
     }
 
+    /// Like [`Outline::finish`], for the functions that tests may call.
+    pub fn finish_helpers(mut self) -> Vec<TestCase> {
+        let code = self.code;
+        self.groups.clear();
+        for (name, body) in self.helpers.definitions.clone() {
+            let (name_tokens, tokens) = (name..name + 1, name..body.end.max(name + 1));
+            let name = Some(code.text(name).to_owned());
+            self.test(Item { name, name_tokens, tokens, body, ..Item::default() });
+        }
+        self.finish(|_, _| true)
+    }
+
     pub fn finish(
         mut self,
         mut keep: impl FnMut(&[String], &[Range<usize>]) -> bool,
@@ -166,15 +178,29 @@ impl<'a> Outline<'a> {
 
             // The body of a table's row is the function that runs all the rows.
             let detached = if item.body.start > item.tokens.end { item.body.clone() } else { 0..0 };
+            let rows = tables::rows(code, item.body.clone());
+            let shared_rows = rows.iter().filter(|row| !item.body.contains(&row.start));
             let digest = fingerprinter.digest(
                 (item.tokens.start..item.name_tokens.start)
                     .chain(item.name_tokens.end..item.tokens.end)
                     .filter(|at| !item.docstring.contains(at))
-                    .chain(detached),
+                    .chain(detached)
+                    .chain(shared_rows.cloned().flatten()),
             );
+            let rows = rows.iter().map(|row| code.bytes(row)).collect();
             let has_cases = item.naming == Naming::Written && !subtests.is_empty();
             let naming = if has_cases { Naming::Cases } else { item.naming };
-            cases.push(TestCase { path, line, span, notes, assertions, marker, digest, naming });
+            cases.push(TestCase {
+                path,
+                line,
+                span,
+                notes,
+                assertions,
+                rows,
+                marker,
+                digest,
+                naming,
+            });
         }
         cases
     }
@@ -212,7 +238,13 @@ impl<'a> Outline<'a> {
             }
             _ => {}
         }
+        let checks = sites.iter().map(|it| it.site.span.start).chain(skips.iter().map(|it| it.0));
+        let mut checks: Vec<_> = checks.collect();
+        checks.sort();
+        let bypasses = conditions::bypasses(code, item.body.clone(), &checks);
         let mut digest = |Site { span, subject }| Assertion {
+            condition: (bypasses.iter().find(|it| it.code.contains(&span.start)))
+                .map(|it| code.bytes(&it.condition)),
             span: code.bytes(&span),
             claim: code.bytes(&subject),
             digest: fingerprinter.digest(subject.clone()),
@@ -231,6 +263,7 @@ impl<'a> Outline<'a> {
                 span,
                 digest,
                 shape: Digest::of("Output:"),
+                condition: None,
                 inner: Vec::new(),
             });
         }

@@ -220,7 +220,7 @@ pub(super) fn sight(body: &Body, at: usize) -> Option<Sight> {
             "unwrap" | "expect" | "unwrap_err" | "expect_err" if code.receiver(at).is_some() => {
                 unwrapped(body, at.checked_sub(2)?, span.end).or(Some(Sight::Idle(span.end)))
             }
-            "catch_unwind" if matches!(code.before(code.name_start(at), 2), "_") => {
+            "catch_unwind" if is_discarded(code, code.name_start(at)..span.end) => {
                 Some(Sight::Idle(span.end))
             }
             "Err" if code.before(at, 1) == "return" => Some(Sight::Throws(span)),
@@ -246,6 +246,14 @@ pub(super) fn sight(body: &Body, at: usize) -> Option<Sight> {
             Some(relation.judge(body, at, open, operands(code, open)))
         }
     }
+}
+
+/// Whether nothing is done with the value of a call.
+fn is_discarded(code: &Code, call: Tokens) -> bool {
+    let is_statement = matches!(code.before(call.start, 1), "{" | ";" | "}");
+    code.before(call.start, 2) == "_"
+        || is_statement
+            && (code.sign(call.end) == b';' || code.reads(call.end, &[".", "ok", "(", ")", ";"]))
 }
 
 /// A macro's arguments, with the commas in `::<A, B>` left alone.

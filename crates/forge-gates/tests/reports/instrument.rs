@@ -1,13 +1,12 @@
 //! How `instrument` rewrites test commands.
 
-use std::collections::BTreeMap;
-
-use forge_gates::report::instrument;
+use forge_gates::report::{Scripts, instrument};
 use insta::assert_snapshot;
 
 /// Each line of `commands`, above what it becomes.
 fn check(commands: &str, scripts: &[(&str, &str)]) -> String {
-    let scripts = scripts.iter().map(|&(name, script)| (name.into(), script.into())).collect();
+    let package = scripts.iter().map(|&(name, script)| (name.into(), script.into())).collect();
+    let scripts = Scripts { package, ..Scripts::default() };
     let rewrite = |command: &str| {
         let run = instrument(command, &scripts, "/r".into());
         let env = if run.env.is_empty() { "" } else { "  (and environment)" };
@@ -38,6 +37,20 @@ fn runners() {
         yarn mocha",
         &[],
     ));
+}
+
+#[test]
+fn make_reads_a_copy_whose_runners_name_their_tests() {
+    let makefile = "PY = python3\ntest:\n\t@$(PY) -m unittest\n\tcargo test $(ARGS)\n\tjest && vitest\n\techo \\\n\tjest\n";
+    let scripts = Scripts { makefile: makefile.into(), ..Scripts::default() };
+    let run = instrument("make test", &scripts, "/r".into());
+    assert_eq!(run.command, "make -f /r/Makefile test");
+    let copy = run.file.unwrap().1;
+    let lines: Vec<_> = copy.lines().collect();
+    assert_eq!(lines[2..4], ["\t@$(PY) -m unittest -v", "\tcargo test --no-fail-fast $(ARGS)"]);
+    assert!(lines[4].ends_with("exit $$forge_status )"), "{copy}");
+    assert_eq!(lines[6], "\tjest");
+    assert_eq!(instrument("make -C api test", &scripts, "/r".into()).file, None);
 }
 
 #[test]
@@ -90,13 +103,13 @@ fn unknown_commands_are_left_alone() {
         "",
     ];
     for command in commands {
-        assert_eq!(instrument(command, &BTreeMap::new(), "/r".into()).command, command);
+        assert_eq!(instrument(command, &Scripts::default(), "/r".into()).command, command);
     }
 }
 
 #[test]
 fn the_report_folder_is_quoted() {
-    let run = instrument("jest; make", &BTreeMap::new(), "/it's $here".into());
+    let run = instrument("jest; make", &Scripts::default(), "/it's $here".into());
     let env = run.env.iter().map(|setting| format!("\n{} += {}", setting.name, setting.value));
     assert_snapshot!(run.command + &env.collect::<String>(), @"
     jest --bail=0 --json --outputFile='/it'\\''s $here/1-jest.json'; make

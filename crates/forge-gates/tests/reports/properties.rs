@@ -1,6 +1,6 @@
 //! Promises that hold for any input, tried on spliced fixtures and jumbled commands.
 
-use forge_gates::report::{instrument, read_file};
+use forge_gates::report::{Scripts, instrument, read_file};
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
@@ -45,7 +45,9 @@ proptest! {
 
     #[test]
     fn any_command_is_rewritten_or_reached_by_environment(command in command(), script in command()) {
-        let run = instrument(&command, &[("test".to_owned(), script)].into(), "/r".into());
+        let makefile = format!("test:\n\t{script}");
+        let scripts = Scripts { package: [("test".to_owned(), script)].into(), makefile };
+        let run = instrument(&command, &scripts, "/r".into());
         prop_assert!(run.command != command || !run.env.is_empty());
     }
 }

@@ -6,11 +6,13 @@ mod shell;
 
 use std::collections::BTreeMap;
 
-use camino::Utf8Path;
+use camino::{Utf8Path, Utf8PathBuf};
 
 use call::{Call, is_keyword};
 use runners::ReportFiles;
 use shell::{Command, Edits, quote};
+
+use crate::makefile;
 
 /// A test command, ready for `sh -c`.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -19,6 +21,17 @@ pub struct Invocation {
     pub command: String,
     /// What to add to its environment.
     pub env: Vec<Setting>,
+    /// A file to write first, and its text: the Makefile with its runners rewritten.
+    pub file: Option<(Utf8PathBuf, String)>,
+}
+
+/// What a command may call by name in the folder where it starts.
+#[derive(Debug, Clone, Default)]
+pub struct Scripts {
+    /// The scripts of its `package.json`.
+    pub package: BTreeMap<String, String>,
+    /// The text of its `Makefile`.
+    pub makefile: String,
 }
 
 /// An addition to an environment variable.
@@ -32,8 +45,8 @@ pub struct Setting {
 
 /// Makes `command` run every test afresh and report each one, in its output or in `report_dir`.
 ///
-/// `scripts` are those of the `package.json` where the command starts. `report_dir` is an empty,
-/// absolute folder; every file that the run leaves there is for [`read_file`](super::read_file).
+/// `report_dir` is an empty, absolute folder; every file that the run leaves there is for
+/// [`read_file`](super::read_file).
 /// A command with no known runner is left as it is, and reached only through the environment.
 ///
 /// ```
@@ -42,14 +55,16 @@ pub struct Setting {
 /// let run = instrument("cd api && go test ./...", &Default::default(), "/reports".into());
 /// assert_eq!(run.command, "cd api && go test -json -count=1 ./...");
 /// ```
-pub fn instrument(
-    command: &str,
-    scripts: &BTreeMap<String, String>,
-    report_dir: &Utf8Path,
-) -> Invocation {
+pub fn instrument(command: &str, scripts: &Scripts, report_dir: &Utf8Path) -> Invocation {
     let files = ReportFiles { folder: report_dir, taken: 0 };
-    let mut rewriter =
-        Rewriter { scripts, files, expanding: Vec::new(), has_moved: false, has_wrapper: false };
+    let mut rewriter = Rewriter {
+        scripts,
+        files,
+        expanding: Vec::new(),
+        has_moved: false,
+        has_wrapper: false,
+        makefile: None,
+    };
     let rewritten = rewriter.line(command);
     let mut env = Vec::new();
     if rewriter.has_wrapper || rewritten.is_none() {
@@ -64,11 +79,15 @@ pub fn instrument(
         .map(|(name, value)| Setting { name: name.to_owned(), value })
         .into();
     }
-    Invocation { command: rewritten.unwrap_or_else(|| command.to_owned()), env }
+    Invocation {
+        command: rewritten.unwrap_or_else(|| command.to_owned()),
+        env,
+        file: rewriter.makefile,
+    }
 }
 
 struct Rewriter<'a> {
-    scripts: &'a BTreeMap<String, String>,
+    scripts: &'a Scripts,
     files: ReportFiles<'a>,
     /// The scripts being rewritten, since one may call itself.
     expanding: Vec<String>,
@@ -76,6 +95,7 @@ struct Rewriter<'a> {
     has_moved: bool,
     /// Whether something that could start a runner was out of sight.
     has_wrapper: bool,
+    makefile: Option<(Utf8PathBuf, String)>,
 }
 
 impl Rewriter<'_> {
@@ -110,6 +130,7 @@ impl Rewriter<'_> {
     fn command(&mut self, mut call: Call) -> Option<String> {
         let is_runner = match call.program() {
             "npm" | "pnpm" | "yarn" => self.package_script(&mut call),
+            "make" | "gmake" => self.make(&mut call),
             _ => runners::instrument(&mut call, &mut self.files),
         };
         if is_runner {
@@ -124,6 +145,57 @@ impl Rewriter<'_> {
         None
     }
 
+    /// Has `make` read a copy of the Makefile, if a recipe there starts a known runner.
+    fn make(&mut self, call: &mut Call) -> bool {
+        let text = &self.scripts.makefile;
+        let elsewhere = regex!("^(?:-[Cf]|--(?:directory|file|makefile))");
+        // A Makefile that looks for files beside itself must stay where it is.
+        if self.has_moved
+            || call.args().any(|arg| elsewhere.is_match(arg))
+            || text.contains("MAKEFILE_LIST")
+            || self.expanding.iter().any(|outer| outer == "Makefile")
+        {
+            return false;
+        }
+        if self.makefile.is_none() {
+            self.expanding.push("Makefile".into());
+            let (mut copy, mut continues) = (String::new(), false);
+            for line in text.lines() {
+                let is_whole =
+                    !std::mem::replace(&mut continues, line.ends_with('\\')) && !continues;
+                let rewritten =
+                    (is_whole && line.starts_with('\t')).then(|| self.recipe_line(line));
+                copy.extend([rewritten.flatten().as_deref().unwrap_or(line), "\n"]);
+            }
+            self.expanding.pop();
+            let is_changed = !copy.lines().eq(text.lines());
+            self.makefile = is_changed.then(|| (self.files.folder.join("Makefile"), copy));
+        }
+        let Some((file, _)) = &self.makefile else { return false };
+        call.prepend(&format!("-f {}", quote(file.as_str())));
+        // Other recipes may hold runners that were not recognised.
+        self.has_wrapper = true;
+        true
+    }
+
+    fn recipe_line(&mut self, line: &str) -> Option<String> {
+        let (marks, command) = makefile::split_marks(line);
+        let plain = makefile::substitute(&self.scripts.makefile, command);
+        let rewritten = self.line(&plain);
+        // Each line has a shell of its own.
+        self.has_moved = false;
+        let rewritten = rewritten?;
+        let dollars = |text: &str| text.matches('$').count();
+        // Variables stay where they can, since the person may set them otherwise.
+        let command = match rewritten.strip_prefix(&plain) {
+            Some(added) if !added.contains('$') => format!("{command}{added}"),
+            _ if dollars(&plain) == 0 => rewritten.replace('$', "$$"),
+            _ if dollars(&plain) == dollars(&rewritten) => rewritten,
+            _ => return None,
+        };
+        Some(format!("{marks}{command}"))
+    }
+
     /// Edits `npm test` and the like if the script starts a known runner, and says whether it does.
     fn package_script(&mut self, call: &mut Call) -> bool {
         let manager = call.program();
@@ -133,7 +205,7 @@ impl Rewriter<'_> {
         let script = words.find(|(_, arg)| !matches!(**arg, "run" | "run-script"));
         let Some((at, name)) = script else { return false };
         let name = if manager == "npm" && *name == "t" { "test" } else { name };
-        let Some(script) = self.scripts.get(name).filter(|_| !self.has_moved) else {
+        let Some(script) = self.scripts.package.get(name).filter(|_| !self.has_moved) else {
             // pnpm and yarn run a package's binary when no script has that name.
             call.descend(at);
             let is_binary = manager != "npm" && runners::instrument(call, &mut self.files);
@@ -181,6 +253,7 @@ impl Rewriter<'_> {
                 let hook = |when| {
                     let hook = format!("{when}{name}");
                     self.scripts
+                        .package
                         .contains_key(&hook)
                         .then(|| format!("{manager} run {}", quote(&hook)))
                 };

@@ -30,6 +30,8 @@ struct Run {
     phase: Phase,
     /// The tests in the latest `failures:` list.
     listed: Vec<Option<usize>>,
+    /// The `no_run` examples, which libtest counts as passes.
+    only_compiled: Vec<usize>,
 }
 
 #[derive(Default, Clone, Copy)]
@@ -125,6 +127,7 @@ impl Run {
             let file = test.file.clone().or(target.root.clone());
             let index = tally.add(TestResult { file, ..test });
             self.by_name.insert(name.to_owned(), index);
+            self.only_compiled.extend(found[0].contains(" - compile ...").then_some(index));
             self.phase = Phase::Awaiting(index);
             rest = &line[found.get_match().end()..];
         }
@@ -187,6 +190,9 @@ impl Run {
             let passed = tally.count_since(self.start, Outcome::Passed);
             tally.expect_count(&runner, "tests", self.announced, tally.len() - self.start);
             tally.expect_count(&runner, "passes", count(summary, "passed"), passed);
+        }
+        for &index in &self.only_compiled {
+            tally[index].outcome = tally[index].outcome.max(Outcome::Skipped);
         }
     }
 }
