@@ -1,5 +1,6 @@
 //! Each promise to users, end to end.
 
+mod catalogue;
 mod check;
 mod dispatch;
 mod drift;
@@ -16,3 +17,4 @@ mod stages;
 mod steps;
 mod stop;
 mod unjudged;
+mod verify;

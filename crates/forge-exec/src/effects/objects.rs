@@ -7,6 +7,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use forge_core::evidence::state::ObjectId;
 use forge_gates::compare::{Edit, Version};
 
+use super::store::Store;
 use super::worktree::{Status, Worktree};
 use super::{files, git};
 use crate::{Error, Result};
@@ -69,6 +70,9 @@ impl Worktree {
         for (path, content) in files {
             let path = self.outer(&path);
             let entry = match content {
+                Content::Working if self.top.join(&path).join(".git").exists() => {
+                    Some(format!("160000 {}", capture_submodule(&self.top.join(&path))?))
+                }
                 Content::Working => {
                     working.extend([path.as_str(), "\0"]);
                     continue;
@@ -199,4 +203,10 @@ impl Worktree {
                 .args(except.iter().map(|path| format!(":(exclude,literal){}", self.outer(path)))),
         )
     }
+}
+
+/// What stands for a submodule in a tree. With uncommitted work that is a tree of its own, not a commit.
+fn capture_submodule(root: &Utf8Path) -> Result<ObjectId> {
+    let inner = Worktree::of(root, &Store::of(root))?;
+    inner.capture(&inner.status()?)
 }

@@ -116,7 +116,8 @@ impl Project {
         let records: Vec<_> = records.iter().flat_map(Edit::paths).collect();
         let rollback = (!edits.is_empty())
             .then(|| self.way_back(&worktree, after, &baseline.tree, &records))
-            .transpose()?;
+            .transpose()?
+            .flatten();
         let unnamed = self.unnamed(&edits, &paths[1]);
         Ok(Bundle::new(Findings {
             baseline,
@@ -137,10 +138,14 @@ impl Project {
         from: &ObjectId,
         to: &ObjectId,
         except: &[&Utf8Path],
-    ) -> Result<String> {
+    ) -> Result<Option<String>> {
+        let patch = worktree.patch(from, to, except)?;
+        if patch.is_empty() {
+            return Ok(None);
+        }
         let folder = self.store().shared.join("rollback");
         let file = folder.join(format!("{from:.8}-{to:.8}.patch"));
-        files::write_cache(&file, worktree.patch(from, to, except)?)?;
+        files::write_cache(&file, patch)?;
         store::prune(&folder, PATCHES_KEPT)?;
         let file = file.strip_prefix(&worktree.top).unwrap_or(&file);
         Ok(shlex::try_join([
@@ -151,7 +156,7 @@ impl Project {
             "--whitespace=nowarn",
             file.as_str(),
         ])
-        .unwrap_or_default())
+        .ok())
     }
 
     /// The changed source files that no test file names.

@@ -5,6 +5,7 @@ mod checkout;
 mod checks;
 mod comparison;
 mod conversation;
+mod dependencies;
 mod proofs;
 mod records;
 mod rules;
