@@ -74,6 +74,21 @@ impl Test<'_> {
         values
     }
 
+    fn group(&self) -> &[String] {
+        self.case.path.split_last().map_or(&[], |(_, group)| group)
+    }
+
+    /// The words of its own name that say what it is about.
+    fn title(&self) -> BTreeSet<&str> {
+        let words = self
+            .case
+            .path
+            .last()
+            .into_iter()
+            .flat_map(|it| it.split(|c: char| !c.is_alphanumeric()));
+        words.filter(|word| word.len() > 1 && !matches!(*word, "test" | "should")).collect()
+    }
+
     fn words(&self) -> BTreeSet<String> {
         let own = self.case.path.last().map_or("", String::as_str);
         let code = self.code().replacen(own, "", 1);
@@ -120,6 +135,8 @@ impl<'a> Written<'a> {
             after,
         };
         written.pair_by(|test| (test.edit, test.case.path.clone(), test.case.digest));
+        // A renamed test may have left its name to a new one.
+        written.pair_by(|test| (test.edit, test.group().to_vec(), test.case.digest));
         written.pair_by(|test| (test.edit, test.case.path.clone()));
         written.pair_by(|test| (test.edit, test.case.digest));
         written.pair_by(|test| test.case.digest);
@@ -127,6 +144,7 @@ impl<'a> Written<'a> {
         written.pair_by(|test| test.case.path.last().cloned());
         written.pair_alike();
         written.pair_merged();
+        written.pair_reworked();
         written
     }
 
@@ -191,6 +209,28 @@ impl<'a> Written<'a> {
             if self.heir[before].is_none() && !self.inherited[after] {
                 self.pair(before, after);
             }
+        }
+    }
+
+    /// A test that was reworked in its place keeps most of its assertions, or its name but for a word
+    /// more or less. What it lost is then judged as if it had kept its name.
+    fn pair_reworked(&mut self) {
+        for before in self.orphans() {
+            let old = &self.before[before];
+            let is_reworked = |new: &Test<'_>| {
+                let is_kept =
+                    |it: &&Assertion| new.assertions().iter().any(|now| now.digest == it.digest);
+                let kept = old.assertions().iter().filter(is_kept).count();
+                let (was, is) = (old.title(), new.title());
+                let shared = was.intersection(&is).count();
+                let is_namesake = shared > 1 && shared + 1 >= was.union(&is).count();
+                (kept > 1 && kept * 2 > old.assertions().len()) || is_namesake
+            };
+            let heir = self.newcomers().into_iter().find(|&at| {
+                let new = &self.after[at];
+                new.edit == old.edit && new.group() == old.group() && is_reworked(new)
+            });
+            heir.into_iter().for_each(|heir| self.pair(before, heir));
         }
     }
 

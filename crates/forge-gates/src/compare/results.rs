@@ -9,7 +9,7 @@ use super::pairing::{Test, Written};
 use super::{Comparison, Note, RegressionKind, Sides};
 use crate::check::{CheckKind, CheckRun, Ending};
 use crate::location::Location;
-use crate::report::{Outcome, TestResult};
+use crate::report::{Outcome, Runner, TestResult};
 use crate::source::{self, Assertions, Marker, ResultIndex};
 
 /// What tells one reported test from another.
@@ -245,7 +245,17 @@ pub(super) fn compare(sides: Sides<'_>, written: &Written<'_>, found: &mut Compa
             Some(Outcome::ExpectedFailure) => {
                 Some((RegressionKind::ExpectedToFail, "is now expected to fail".into()))
             }
-            Some(Outcome::Passed | Outcome::Failed) => continue,
+            Some(Outcome::Passed | Outcome::Failed) => {
+                // A class that has lost its own test may now inherit one of that name.
+                let is_inherited = old.runner == Runner::Python
+                    && successors[at].is_some_and(|next| {
+                        after.owners[next].is_none()
+                            && TestKey::of(&after.results[next]) == TestKey::of(old)
+                    });
+                settled
+                    .extend(owner.filter(|&owner| is_inherited && written.heir[owner].is_none()));
+                continue;
+            }
             None => match owner.map(|owner| (owner, written.heir[owner])) {
                 // A deleted test is reported from the source, once for all its cases.
                 Some((_, None)) => continue,

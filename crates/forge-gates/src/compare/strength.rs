@@ -8,7 +8,7 @@ use regex::Regex;
 use super::pairing::literals;
 
 /// What holds of almost any value.
-const WEAK: [&str; 24] = [
+const WEAK: [&str; 27] = [
     "is not None",
     "!= None",
     "assertIsNotNone",
@@ -23,7 +23,10 @@ const WEAK: [&str; 24] = [
     "expect.anything",
     "expect.any(",
     "not.toThrow",
-    "typeof ",
+    "expect(typeof ",
+    "qual(typeof ",
+    "ok(typeof ",
+    "assert(typeof ",
     "!== undefined",
     ".is_ok()",
     ".is_some()",
@@ -203,6 +206,7 @@ mod tests {
         let pairs = [
             ("assert f(1) == 6", "assert f(1) == approx(6, abs=1e-9)"),
             ("assert f(1) == 6", "assert f(1) == g(1)"),
+            ("expect(f(a)).toBe(b)", "expect(f(typeof a === k ? a : c)).toBe(b)"),
             ("expect(f(1)).toBeCloseTo(6, 2)", "expect(f(1)).toBeCloseTo(6, 5)"),
             ("pytest.raises(KeyError, match='id')", "pytest.raises(ValueError, match='name')"),
             ("expect(f).toThrow()", "expect(f).toThrow('full')"),

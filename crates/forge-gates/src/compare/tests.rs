@@ -248,6 +248,30 @@ fn refactored_tests_are_no_regressions() {
 }
 
 #[test]
+fn a_test_is_followed_through_a_rework() {
+    let reused =
+        TESTS.replace("test_adds", "test_sums") + "\ndef test_adds():\n    assert add() == 0\n";
+    assert_eq!(file("test_a.py", TESTS, &reused), "Held");
+    let looped = "it('takes a valid name', () => { const names = ['a', 'b']; names.forEach(function (name) { expect(f(name)).toBe(name + '='); }); });";
+    let each = "it.each([['a'], ['b']])('takes a name: %s', (name) => { expect(f(name)).toBe(`${name}=`); });";
+    assert!(file("a.test.js", looped, each).starts_with("Held"));
+    assert!(
+        file("a.test.js", looped, &each.replace(", ['b']", "")).ends_with("no longer tries `'b'`")
+    );
+}
+
+#[test]
+fn a_test_that_is_now_inherited_is_not_deleted() {
+    let edit = Edit::new(
+        "test_a.py",
+        Some("def test_a():\n    assert f()\n"),
+        Some("from base import *\n"),
+    );
+    let pair = CheckPair { before: Some(run("a")), after: Some(run("a")), definitions: None };
+    assert_eq!(show(&compare_with(&[edit], pair, &BTreeSet::new())), "Held");
+}
+
+#[test]
 fn a_removal_can_be_accepted_and_a_failure_cannot() {
     let pair =
         CheckPair { before: Some(run("a b c")), after: Some(run("a c:f")), definitions: None };
