@@ -31,7 +31,7 @@ const AFTER_HELP: &str = "Start with `forge install`, then `forge init` in a pro
 #[derive(Debug, Subcommand)]
 enum Command {
     /// Register the plugin with Claude Code, or bring it up to date
-    Install(install::Args),
+    Install(install::Install),
     /// Remove the plugin from Claude Code, and keep all data
     Uninstall(uninstall::Args),
     /// Set this folder up as a Forge project
@@ -71,6 +71,13 @@ enum Command {
     Doctor,
     /// Settle conflicted or damaged state and receipts by judging again
     Repair,
+    /// Take one task from a sentence to a proven commit
+    Do(work::Args),
+    /// List, park, resume, spawn, complete or abandon tasks
+    #[command(subcommand)]
+    Task(task::Command),
+    /// Print one line on the task or stage, for Claude Code's status line
+    Statusline,
     /// Go on with a command that is waiting or still at work
     Continue(proceed::Args),
     /// Run a long command apart from the agent's shell
@@ -115,7 +122,10 @@ impl Cli {
                 folder: cwd,
                 by_person: false,
             };
-            job::attend(&Job::file(&project, &order)?)
+            let earlier = matches!(self.command, Command::Continue(_))
+                .then(|| proceed::unreported(&project))
+                .flatten();
+            job::attend(&earlier.map_or_else(|| Job::file(&project, &order), Ok)?)
         };
         run().unwrap_or_else(|error| Output::error(&error, format))
     }
@@ -156,7 +166,12 @@ impl Cli {
 
 impl Command {
     fn is_long(&self) -> bool {
-        false
+        matches!(
+            self,
+            Self::Do(_)
+                | Self::Task(task::Command::Resume { .. })
+                | Self::Continue(proceed::Args { token: None, .. })
+        )
     }
 
     fn run(self, context: &Context) -> Result<Output> {
@@ -181,6 +196,9 @@ impl Command {
             Self::Cost => cost::run(context),
             Self::Doctor => doctor::run(context),
             Self::Repair => repair::run(context),
+            Self::Do(args) => work::run(context, args),
+            Self::Task(command) => task::run(context, command),
+            Self::Statusline => statusline::run(context),
             Self::Continue(args) => proceed::run(context, args),
             Self::Job(args) => job::run(args),
             Self::Typed => typed::run(),

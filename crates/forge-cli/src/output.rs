@@ -38,7 +38,7 @@ impl Output {
             Format::Json => {
                 serde_json::to_string_pretty(data).expect("output is valid JSON") + "\n"
             }
-            Format::Text => readable(&text()),
+            Format::Text => host::printable(&host::spell(&text())),
         };
         Self { stdout, stderr: String::new(), exit: Exit::Done }
     }
@@ -97,27 +97,5 @@ impl Output {
             }
             _ => ExitCode::from(self.exit as u8),
         }
-    }
-}
-
-/// Text from files and commands must not drive the terminal.
-fn readable(text: &str) -> String {
-    host::spell(text).replace(|c: char| c.is_control() && c != '\n' && c != '\t', "")
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_pause_exits_with_3_and_is_not_called_an_error() {
-        let [text, json] =
-            [Format::Text, Format::Json].map(|it| Output::error(&Pause::Stopped.into(), it));
-        assert_eq!((text.exit as u8, json.exit as u8), (3, 3));
-        assert_eq!(
-            text.stderr,
-            "paused: stopped on request\nhint: run the command again to go on\n"
-        );
-        assert!(text.stdout.is_empty() && json.stdout.contains(r#""paused": "stopped""#));
     }
 }

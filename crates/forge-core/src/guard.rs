@@ -118,6 +118,10 @@ pub enum Act {
     Accept,
     /// Starting a cycle.
     StartCycle,
+    /// Opening a task while the pipeline keeps the code closed.
+    OpenTask,
+    /// Widening what headless agents may do.
+    Grant,
     /// Removing Forge from Claude Code.
     Uninstall,
     /// Silencing Forge, or speaking to it in a person's name.
@@ -162,6 +166,8 @@ impl Act {
             Self::ForceAdvance => "only a person can override a gate",
             Self::Accept => "only a person can accept a change",
             Self::StartCycle => "only a person can start a cycle",
+            Self::OpenTask => "only a person can open a task before stage 6",
+            Self::Grant => "only a person can grant a permission",
             Self::Uninstall | Self::TurnOff => "only a person can turn Forge off",
         }
     }
@@ -180,6 +186,8 @@ impl Act {
             }
             Self::Uninstall => "ask them to run `forge uninstall` in their own terminal",
             Self::TurnOff => "ask them to type `/forge:off`",
+            Self::OpenTask => "ask them to type `/forge:forge <task>`",
+            Self::Grant => "ask them to type the same options after `/forge:forge`",
         }
     }
 

@@ -15,6 +15,8 @@ pub const RECEIPT: &str = "gate.json";
 pub const CONFIG: &str = ".forge/config.yaml";
 /// What people have accepted.
 pub const ACCEPTED: &str = ".forge/accepted.jsonl";
+/// Each task's plans, handoffs and reports, which git ignores.
+pub const WORK: &str = ".forge/work";
 /// The audit log, which git ignores.
 pub const EVENTS: &str = ".forge/events.jsonl";
 /// The project's rules.
@@ -96,9 +98,13 @@ pub fn is_byproduct(path: &Utf8Path) -> bool {
 /// Whether a file is the product's code, tests or build settings, which someone wrote. Merely
 /// running the tests may write a lockfile.
 pub fn is_source(path: &Utf8Path) -> bool {
-    let is_lockfile = path.extension() == Some("lock")
-        || matches!(path.file_name(), Some("package-lock.json" | "pnpm-lock.yaml" | "go.sum"));
-    zone(path) == Zone::Code && !is_lockfile
+    zone(path) == Zone::Code && !is_lockfile(path)
+}
+
+/// Whether a file is one in which a package manager pins versions.
+pub fn is_lockfile(path: &Utf8Path) -> bool {
+    path.extension() == Some("lock")
+        || matches!(path.file_name(), Some("package-lock.json" | "pnpm-lock.yaml" | "go.sum"))
 }
 
 fn is_generated(parts: &[&str]) -> bool {

@@ -2,6 +2,7 @@
 //! Files, time and command results arrive as arguments.
 
 pub mod config;
+pub mod crew;
 pub mod dispatch;
 pub mod evidence;
 pub mod flow;
@@ -16,6 +17,7 @@ pub mod rules;
 pub mod shell;
 pub mod spend;
 pub mod stored;
+pub mod task;
 pub mod yaml;
 
 /// Property tests try the same cases on every run.

@@ -28,6 +28,11 @@ pub fn inline(text: &str) -> String {
     written
 }
 
+/// The name that JSON has for a value.
+pub fn word(value: &impl serde::Serialize) -> String {
+    serde_json::to_string(value).expect("a name is valid JSON").replace('"', "")
+}
+
 /// A code span.
 pub fn code(text: &str) -> String {
     let (ticks, text) = (fence(text, 1), text.replace(['\n', '\r'], " "));

@@ -39,6 +39,8 @@ pub enum Error {
     PersonOnly(Act),
     #[error(transparent)]
     Refused(#[from] Refusal),
+    #[error(transparent)]
+    Board(#[from] forge_core::task::board::BoardError),
     #[error("{problem}")]
     Usage { problem: String, hint: String },
     #[error("interrupted")]
@@ -76,6 +78,7 @@ impl Error {
             Self::Client { .. } => "update Claude Code, then run the command again".into(),
             Self::PersonOnly(act) => act.hint().into(),
             Self::Refused(refusal) => refusal.hint(),
+            Self::Board(error) => error.hint.clone(),
             Self::Usage { hint, .. } => hint.clone(),
             Self::Interrupted => "nothing was recorded for what was cut short; run the command again".into(),
             Self::Paused(pause) => pause.hint(),

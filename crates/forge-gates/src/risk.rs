@@ -115,7 +115,12 @@ impl Risk {
                 .extend((c.is_uppercase() && spaced.ends_with(char::is_lowercase)).then_some(' '));
             spaced.push(c);
         }
-        let words = crate::prose::Folded::new(&spaced);
+        Self::red_topic(&spaced)
+    }
+
+    /// What makes work red, going by the words that describe it.
+    pub fn red_topic(text: &str) -> Option<&'static str> {
+        let words = crate::prose::Folded::new(text);
         RED.iter().find(|(_, marks)| words.has(marks)).map(|(subject, _)| *subject)
     }
 

@@ -3,6 +3,7 @@
 use forge_exec::Result;
 use forge_exec::effects::host;
 use forge_exec::runs::install::{self, Step};
+use forge_exec::runs::statusline;
 use serde_json::json;
 
 use crate::cli::Context;
@@ -15,8 +16,39 @@ pub struct Args {
     pub dry_run: bool,
 }
 
-pub fn run(context: &Context, args: Args) -> Result<Output> {
-    let steps = install::plan_install(crate::plugin::files())?;
+#[derive(Debug, clap::Args)]
+pub struct Install {
+    #[command(flatten)]
+    args: Args,
+    /// Also show Forge in Claude Code's status line, unless you have one
+    #[arg(long)]
+    statusline: bool,
+}
+
+pub fn run(context: &Context, Install { args, statusline: wanted }: Install) -> Result<Output> {
+    let mut steps = install::plan_install(crate::plugin::files())?;
+    let offer = if wanted {
+        statusline::plan_set()?
+    } else {
+        statusline::plan_set().ok().flatten().filter(|_| !steps.is_empty())
+    };
+    let asks = offer.is_some() && !wanted && !args.dry_run && host::is_attended();
+    let agreed = wanted
+        || (asks
+            && host::ask("Show Forge's progress in Claude Code's status line? [y/N]")?
+                .to_lowercase()
+                .starts_with('y'));
+    match offer {
+        // It goes first, since the client writes to the same file.
+        Some(step) if agreed => steps.insert(0, step),
+        Some(_) if !asks => host::narrate(
+            "`forge install --statusline` also shows progress in Claude Code's status line",
+        ),
+        None if wanted => host::narrate(
+            "you have a status line, so it stays; `forge statusline` prints Forge's part for it",
+        ),
+        _ => {}
+    }
     let done = format!(
         "Forge is installed, from {}.\nNext: start Claude Code in a project, and type `/forge:init`.\n",
         install::marketplace()

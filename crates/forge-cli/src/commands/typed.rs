@@ -51,6 +51,9 @@ fn answer(slash: Slash, payload: &Payload) -> Result<Reply> {
                     let job = Job::file(&Project::nearest(&order.folder), &order)?;
                     words.splice(1.., ["continue".into(), job.token().into()]);
                 }
+                Ok(_) if arguments[0] == "task" => {
+                    return Ok(Reply::block(command(slash, payload, caller)));
+                }
                 Ok(_) => {}
             }
             instruct(forge_core::hook::context::delegation(&words))

@@ -11,6 +11,7 @@ use forge_gates::risk::Risk;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
+use crate::crew::Agents;
 use crate::flow::Orchestration;
 use crate::glob::Globs;
 use crate::pipeline::Stage;
@@ -36,6 +37,8 @@ pub struct Config {
     pub cost_cap: CostCap,
     /// What graphs of agents may do.
     pub orchestration: Orchestration,
+    /// The models and permissions of headless agents.
+    pub agents: Agents,
 }
 
 /// Paths whose risk a project rates itself. The highest rating that matches stands.
@@ -85,6 +88,7 @@ struct File {
     workspace: Option<Workspace>,
     risk: Option<Ratings>,
     orchestration: Option<Orchestration>,
+    agents: Option<Agents>,
     autopilot: IgnoredAny,
     cost_cap: Option<CostCap>,
     health: IgnoredAny,
@@ -144,6 +148,7 @@ impl Config {
             risk: file.risk.unwrap_or_default(),
             cost_cap: file.cost_cap.unwrap_or_default(),
             orchestration: file.orchestration.unwrap_or_default(),
+            agents: file.agents.unwrap_or_default(),
         })
     }
 
@@ -321,8 +326,8 @@ mod tests {
             "criteria: [{id: A, stage: 1}]",
         ];
         insta::assert_snapshot!(texts.map(check).join("\n"), @"
-        unknown field `chekcs`, expected one of `version`, `checks`, `criteria`, `workspace`, `orchestration`, `autopilot`, `cost_cap`, `health`; did you mean `checks`?
-        checks.test: unknown field `timout`, expected one of `run`, `kind`, `timeout`, `report` at line 2 column 18; did you mean `timeout`?
+        unknown field `chekcs`, expected one of `version`, `checks`, `criteria`, `workspace`, `risk`, `orchestration`, `agents`, `autopilot`, `cost_cap`, `health`; did you mean `checks`?
+        checks.test: unknown field `timout`, expected one of `run`, `kind`, `timeout`, `report`, `paths`, `quick` at line 2 column 18; did you mean `timeout`?
         checks: `test` is given twice at line 3 column 3
         found character that cannot start any token at line 2 column 1, while scanning for the next token; YAML is indented with spaces, not tabs
         checks.test: `soon` is not a length of time, such as `90s` or `10m` at line 2 column 9

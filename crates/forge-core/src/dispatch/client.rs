@@ -168,6 +168,10 @@ fn settings(request: &Request, hook: &Utf8Path, environment: &[(&str, String)]) 
             });
         }
     }
+    if let Some(folder) = &request.hidden {
+        settings["permissions"]["deny"] =
+            json!([super::denial::rule("Read", &format!("/{folder}/**"))]);
+    }
     settings
 }
 

@@ -99,7 +99,7 @@ impl fmt::Display for Denial {
     }
 }
 
-fn rule(tool: &str, pattern: &str) -> String {
+pub(super) fn rule(tool: &str, pattern: &str) -> String {
     format!("{tool}({})", pattern.replace('\\', r"\\").replace('(', r"\(").replace(')', r"\)"))
 }
 

@@ -39,6 +39,8 @@ pub struct Request {
     pub ceiling: Money,
     /// Where it works: an absolute path.
     pub folder: Utf8PathBuf,
+    /// A folder that it may not read, as an absolute path.
+    pub hidden: Option<Utf8PathBuf>,
     /// The conversation that it goes on from. With none, it starts fresh.
     pub session: Option<Session>,
 }
@@ -118,6 +120,7 @@ impl Request {
             max_turns,
             ceiling: Money::from_micros(1_000_000) * dollars,
             folder: folder.into(),
+            hidden: None,
             session: None,
         }
     }

@@ -95,8 +95,8 @@ impl Alibi {
         for (place, entry) in log.iter().enumerate().rev() {
             match entry {
                 Activity::Return { at, call, millis: Some(millis) } => {
-                    // The client's clock stops a little before the hook's is read.
-                    const LAG: Nanos = 250_000_000;
+                    // The client's clock stops before the hook's is read, long before on a busy machine.
+                    const LAG: Nanos = 2_000_000_000;
                     returned.insert(call, alibi.spans.len());
                     alibi.spans.push((
                         at.saturating_sub(
@@ -254,7 +254,7 @@ mod tests {
     #[test]
     fn only_the_time_that_a_command_ran_counts() {
         let waited_for_permission = [call(2, "x", &[]), back(10, "x", Some(2000))];
-        assert_eq!(blamed(&waited_for_permission, &[], Some(20)), [8, 9, 10]);
+        assert_eq!(blamed(&waited_for_permission, &[], Some(20)), [6, 7, 8, 9, 10]);
         let refused = [call(2, "x", &[]), call(4, "", &["/b"])];
         assert_eq!(blamed(&refused, &[], Some(20)), [2, 3, 4]);
         let background = [call(17, "x", &[]), back(17, "x", None)];

@@ -4,10 +4,9 @@ use std::fmt::{self, Write};
 
 use forge_gates::check::{CheckKind, Verdict};
 use forge_gates::compare::{Note, OnOldCode, Trend};
-use serde::Serialize;
 
 use super::bundle::{Baseline, Bundle, Origin, Row, Tally};
-use crate::markup::{block, code, inline, table};
+use crate::markup::{block, code, inline, table, word};
 
 /// How many files, and entries of one list, are shown. JSON has all.
 const SHOWN: usize = 25;
@@ -127,11 +126,6 @@ impl Bundle {
         };
         table(["File", "Lines", "Risk", "Why"], rows) + &more
     }
-}
-
-/// The name that JSON has for a value.
-pub(super) fn word(value: &impl Serialize) -> String {
-    serde_json::to_string(value).expect("a name is valid JSON").replace('"', "")
 }
 
 /// The first few names, and how many more there are.

@@ -7,10 +7,11 @@ use serde::{Deserialize, Serialize};
 use super::bundle::Bundle;
 use super::claim::Claim;
 use super::conversation::Ledger;
-use super::markdown::{some_of, word};
+use super::markdown::some_of;
 use super::plan::Depth;
 use super::state::TreeState;
 use crate::hook::context::clip;
+use crate::markup::word;
 
 /// How many things of one kind a message lists.
 const LISTED: usize = 5;

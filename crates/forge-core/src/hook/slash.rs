@@ -46,7 +46,13 @@ const fn slash(
     Slash { name, description, arguments, action }
 }
 
-const UTILITIES: [Slash; 12] = [
+const UTILITIES: [Slash; 13] = [
+    slash(
+        "forge",
+        "[options] <task>",
+        "Take one task from a sentence to a proven commit",
+        Action::Delegate,
+    ),
     slash(
         "verify",
         "[--base REV] [--quick]",
@@ -108,6 +114,9 @@ impl Slash {
     /// The `forge` arguments for the text typed after it. No shell sees that text: a reason is the
     /// rest of the line as it stands, with or without `--reason` and quotes.
     pub fn arguments(self, typed: &str) -> Vec<String> {
+        if self.name == "forge" {
+            return task_arguments(typed.trim());
+        }
         let mut arguments = vec![self.name.to_owned()];
         let mut rest = typed.trim();
         match self.action {
@@ -160,6 +169,55 @@ impl Slash {
         arguments.push(format!("--reason={}", unquoted.unwrap_or(reason)));
         arguments
     }
+}
+
+/// Options may stand before a task and after it. The rest is the task as it was typed.
+fn task_arguments(typed: &str) -> Vec<String> {
+    const VERBS: [&str; 7] = ["list", "park", "resume", "switch", "spawn", "complete", "abandon"];
+    const OPTIONS: [&str; 7] = [
+        "--full",
+        "--plan",
+        "--plan-only",
+        "--discuss",
+        "--existing",
+        "--no-commit",
+        "--blocks-parent",
+    ];
+    let (first, after) = word(typed);
+    let (mut arguments, mut rest) = match first.strip_prefix("--") {
+        Some(verb) if VERBS.contains(&verb) => {
+            (vec!["task".to_owned(), verb.to_owned()], after.trim())
+        }
+        // A rule holds spaces, so it is quoted as it would be in a shell.
+        Some("allow" | "grant") => {
+            return [vec!["do".into()], shlex::split(typed).unwrap_or_else(|| vec![first.into()])]
+                .concat();
+        }
+        _ => (vec!["do".to_owned()], typed),
+    };
+    loop {
+        let (leading, trailing) = (
+            word(rest),
+            rest.rsplit_once(char::is_whitespace).map(|(before, last)| (last, before)),
+        );
+        let Some((option, left)) = [Some(leading), trailing]
+            .into_iter()
+            .flatten()
+            .find(|(word, _)| OPTIONS.contains(word))
+        else {
+            break;
+        };
+        arguments.push(option.to_owned());
+        rest = left.trim();
+    }
+    let unquoted = rest
+        .strip_prefix('"')
+        .and_then(|inner| inner.strip_suffix('"'))
+        .filter(|inner| !inner.contains('"'));
+    arguments.extend(
+        ["--", unquoted.unwrap_or(rest)].map(String::from).into_iter().filter(|_| !rest.is_empty()),
+    );
+    arguments
 }
 
 fn word(text: &str) -> (&str, &str) {

@@ -16,5 +16,6 @@ mod spend;
 mod stages;
 mod steps;
 mod stop;
+mod task;
 mod unjudged;
 mod verify;

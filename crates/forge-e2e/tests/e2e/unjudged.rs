@@ -39,10 +39,10 @@ fn a_missing_tool_and_a_silent_suite() {
 #[test]
 fn a_watcher_is_ended_without_waiting_for_its_timeout() {
     let project = changed(
-        "echo 'ok 1 - adds'; echo 1..1; echo 'Watching for file changes.'; echo $$ > ../pid; exec sleep 900\n",
+        "echo 'ok 1 - adds'; echo 1..1; echo 'Watching for file changes.'; exec sleep 900\n",
     );
     is_unknown(&project, "waits for changes");
-    project.sh("! kill -0 $(cat ../pid)");
+    assert_eq!(project.processes(), [""; 0]);
 }
 
 #[test]

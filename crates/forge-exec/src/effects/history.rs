@@ -5,6 +5,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use camino::Utf8PathBuf;
+use forge_core::evidence::bundle::{Baseline, Origin};
 use forge_core::evidence::state::ObjectId;
 use forge_core::journal::Capture;
 use forge_gates::check::Ending;
@@ -81,6 +82,12 @@ impl Worktree {
     pub fn tree_of(&self, commit: &ObjectId) -> Result<ObjectId> {
         git::run(&self.top, &["rev-parse", &format!("{commit}^{{tree}}")])
             .map(|hex| ObjectId::new(&hex))
+    }
+
+    /// A baseline of these files, which is just the commit if they are the commit's.
+    pub fn baseline(&self, origin: Origin, commit: &ObjectId, tree: &ObjectId) -> Result<Baseline> {
+        let tree = if self.tree_of(commit)? == *tree { commit } else { tree };
+        Ok(Baseline { origin, commit: commit.clone(), tree: tree.clone() })
     }
 
     /// The tree with no files.
@@ -204,6 +211,37 @@ impl Worktree {
             Ending::Exited(_) => Err(Rejection::Setup(said)),
             _ => Err(Rejection::Setup(format!("`git commit` did not end by itself. {said}"))),
         })
+    }
+
+    /// The git command that is half done here, during which a commit would become part of it.
+    pub fn unfinished(&self) -> Result<Option<&'static str>> {
+        let folder = Utf8PathBuf::from(git::run(&self.top, &["rev-parse", "--absolute-git-dir"])?);
+        let signs = [
+            ("MERGE_HEAD", "merge"),
+            ("CHERRY_PICK_HEAD", "cherry-pick"),
+            ("REVERT_HEAD", "revert"),
+            ("rebase-merge", "rebase"),
+            ("rebase-apply", "rebase"),
+        ];
+        Ok(signs
+            .into_iter()
+            .find(|(sign, _)| folder.join(sign).exists())
+            .map(|(_, command)| command))
+    }
+
+    /// The latest commit after `since` whose message has this line.
+    pub fn find_commit(&self, since: &ObjectId, line: &str) -> Result<Option<ObjectId>> {
+        let found = git::run(
+            &self.top,
+            &[
+                "rev-list",
+                "-1",
+                "--fixed-strings",
+                &format!("--grep={line}"),
+                &format!("{since}..HEAD"),
+            ],
+        )?;
+        Ok((!found.is_empty()).then(|| ObjectId::new(&found)))
     }
 
     /// Why a commit could not be made here, found by making one that no branch holds.

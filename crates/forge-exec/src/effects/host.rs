@@ -127,5 +127,25 @@ pub fn nanos() -> i64 {
 
 /// Tells the person what is going on, on stderr.
 pub fn narrate(text: &str) {
-    _ = writeln!(std::io::stderr(), "forge: {text}");
+    _ = writeln!(std::io::stderr(), "forge: {}", printable(text));
+}
+
+/// Whether a person is at a terminal to answer.
+pub fn is_attended() -> bool {
+    std::io::stdin().is_terminal() && std::io::stderr().is_terminal()
+}
+
+/// Asks that person, and gives the line that they type.
+pub fn ask(question: &str) -> Result<String> {
+    _ = write!(std::io::stderr(), "{}\n> ", printable(question.trim_end()));
+    let mut line = String::new();
+    match std::io::stdin().read_line(&mut line).map_err(Error::io("read", "the terminal"))? {
+        0 => Err(Error::Interrupted),
+        _ => Ok(line.trim().to_owned()),
+    }
+}
+
+/// Text from files, commands and models must not drive the terminal.
+pub fn printable(text: &str) -> String {
+    text.replace(|c: char| c.is_control() && c != '\n' && c != '\t', "")
 }

@@ -1,16 +1,16 @@
 //! Makes and reads git trees. It uses an index of its own, so the person's is never touched.
 
 use std::collections::BTreeMap;
-use std::process::Command;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use forge_core::evidence::state::ObjectId;
 use forge_gates::compare::{Edit, Version};
 
+use super::history::ScratchIndex;
 use super::store::Store;
 use super::worktree::{Status, Worktree};
 use super::{files, git};
-use crate::{Error, Result};
+use crate::Result;
 
 /// An untracked file that is larger stays out of git's objects, and a larger file's text is not read.
 pub const MAX_FILE_BYTES: u64 = 8 << 20;
@@ -49,22 +49,8 @@ impl Worktree {
         if files.is_empty() {
             return Ok(base.clone());
         }
-        let scratch = tempfile::tempdir().map_err(Error::io("create", "a temporary folder"))?;
-        let git = |arguments: &[&str]| -> Command {
-            let mut command = git::command(&self.top);
-            command.env("GIT_INDEX_FILE", scratch.path().join("index"));
-            command
-                .args([
-                    "-c",
-                    "core.splitIndex=false",
-                    "-c",
-                    "core.fsmonitor=false",
-                    "-c",
-                    "core.safecrlf=false",
-                ])
-                .args(arguments);
-            command
-        };
+        let index = ScratchIndex::of(self, base)?;
+        let git = |arguments: &[&str]| index.git(arguments);
         let (mut working, mut removed, mut entries) = (String::new(), String::new(), String::new());
         let mut listings = BTreeMap::new();
         for (path, content) in files {
@@ -95,7 +81,6 @@ impl Worktree {
                 None => removed.extend([path.as_str(), "\0"]),
             }
         }
-        git::output(&mut git(&["read-tree", base.as_str()]))?;
         let updates: [(&[&str], String); 3] = [
             (&["update-index", "-z", "--force-remove", "--stdin"], removed),
             (&["update-index", "-z", "--add", "--remove", "--replace", "--stdin"], working),
@@ -104,7 +89,7 @@ impl Worktree {
         for (arguments, input) in updates.iter().filter(|(_, input)| !input.is_empty()) {
             git::output(git::feed(&mut git(arguments), input)?)?;
         }
-        git::output(&mut git(&["write-tree"])).map(|hex| ObjectId::new(&hex))
+        index.tree()
     }
 
     /// Each file of a tree under the project, as git names it, with its mode, kind and object.
@@ -186,22 +171,32 @@ impl Worktree {
 
     /// A patch that turns one tree into another.
     pub fn patch(&self, from: &ObjectId, to: &ObjectId, except: &[&Utf8Path]) -> Result<Vec<u8>> {
+        git::bytes(&mut self.diff("--binary", [from, to], except))
+    }
+
+    /// The same to be read rather than applied: renames are found, and binary files only named.
+    pub fn readable_patch(
+        &self,
+        from: &ObjectId,
+        to: &ObjectId,
+        except: &[&Utf8Path],
+    ) -> Result<String> {
+        git::output(&mut self.diff("--find-renames", [from, to], except))
+    }
+
+    fn diff(
+        &self,
+        option: &str,
+        trees: [&ObjectId; 2],
+        except: &[&Utf8Path],
+    ) -> std::process::Command {
         let mut command = git::command(&self.top);
         command
-            .args([
-                "diff-tree",
-                "-r",
-                "--patch",
-                "--binary",
-                "--ignore-submodules",
-                from.as_str(),
-                to.as_str(),
-            ])
+            .args(["diff-tree", "-r", "--patch", option, "--ignore-submodules"])
+            .args(trees.map(ObjectId::as_str))
             .args(self.scope());
-        git::bytes(
-            command
-                .args(except.iter().map(|path| format!(":(exclude,literal){}", self.outer(path)))),
-        )
+        command.args(except.iter().map(|path| format!(":(exclude,literal){}", self.outer(path))));
+        command
     }
 }
 

@@ -119,11 +119,12 @@ pub fn turn_on(project: &Project, payload: &Payload) -> Result<()> {
 /// What the model needs to know of where a project stands.
 pub fn briefing(project: &Project) -> Result<String> {
     let status = runs::status::status(project)?;
-    Ok(context::session(
-        &status,
-        &project.latest(Journal::Decisions, 3)?,
-        &project.latest(Journal::Reflections, 1)?,
-    ))
+    Ok(forge_core::task::statusline::briefing(&project.board()?)
+        + &context::session(
+            &status,
+            &project.latest(Journal::Decisions, 3)?,
+            &project.latest(Journal::Reflections, 1)?,
+        ))
 }
 
 fn session_start(payload: &Payload) -> Reply {

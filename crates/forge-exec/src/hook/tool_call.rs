@@ -6,6 +6,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use forge_core::guard::{self, Act, Objection};
 use forge_core::hook::{Event, GUARDED_TOOLS, Payload, Reply};
 use forge_core::layout::Zone;
+use forge_core::pipeline::Position;
 use forge_core::rules::Writing;
 use forge_core::shell::{self, Change, Effects, Write};
 
@@ -101,7 +102,8 @@ fn judge_inside(project: Project, path: &Utf8Path, change: Change) -> Option<(Pr
         let position = project
             .state()
             .and_then(|state| state.map(|state| project.position(&state)).transpose());
-        position.map_err(|error| error.explained())
+        let holds = |at: &Position| at.is_code_open() || !project.has_task_since(i64::MAX);
+        position.map(|at| at.filter(holds)).map_err(|error| error.explained())
     };
     let objection = guard::judge_write(zone, &file, position)?;
     Some((project, objection))

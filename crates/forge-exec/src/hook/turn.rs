@@ -26,7 +26,12 @@ pub(super) fn call<'a>(
 
 /// Notes that a call has returned.
 pub(super) fn result(payload: &Payload) {
-    let millis = payload.duration_ms.filter(|_| !payload.goes_on());
+    // Nobody is asked for permission in a dispatch, so all the time since the call counts.
+    let millis = if super::is_dispatched() {
+        Some(u64::from(u32::MAX))
+    } else {
+        payload.duration_ms.filter(|_| !payload.goes_on())
+    };
     let activity =
         Activity::Return { at: host::nanos(), call: payload.tool_use_id.clone(), millis };
     note(super::project(payload).iter(), payload, &activity);
@@ -57,9 +62,12 @@ pub(super) fn stop(project: &Project, payload: &Payload) -> Result<Reply> {
     let mut conversation = project.conversation(&payload.session_id);
     let moment = if payload.transcript_path.is_file() { Moment::Turn } else { Moment::UnheardTurn };
     let status = worktree.status()?;
+    let since = conversation.ledger.at;
     let deeds = conversation.look(&worktree, &status, moment)?;
-    let (trespasses, proof) =
-        (trespasses(project, &worktree, &conversation, &deeds)?, conversation.proof(&worktree));
+    let (trespasses, proof) = (
+        trespasses(project, &worktree, &conversation, &deeds, since)?,
+        conversation.proof(&worktree),
+    );
     // With no commit or no usable config, `verify` could only refuse.
     let affordable = || {
         status.state.head.as_ref()?;
@@ -102,12 +110,14 @@ fn trespasses(
     worktree: &Worktree,
     conversation: &Conversation<'_>,
     deeds: &[Deed],
+    since: i64,
 ) -> Result<Vec<String>> {
     if deeds.is_empty() {
         return Ok(Vec::new());
     }
     // A state that cannot be read is reported at every write, and may be the very thing that changed.
     let position = project.state().ok().flatten().and_then(|state| project.position(&state).ok());
+    let position = position.filter(|_| !project.has_task_since(since));
     let (ledger, rules) = (&conversation.ledger, project.abridged_rules()?);
     let breach = |deed: &Deed| {
         let former = ledger.pending.get(&deed.path).filter(|_| rules.guards(&deed.path))?;

@@ -222,11 +222,7 @@ impl<'a> Conversation<'a> {
             .iter()
             .map(|(path, former)| (path.clone(), self.content(former, head)));
         let tree = worktree.compose(after, undone.collect())?;
-        Ok(Baseline {
-            origin: Origin::Conversation,
-            commit: self.ledger.began.as_ref().unwrap_or(head).clone(),
-            tree,
-        })
+        worktree.baseline(Origin::Conversation, self.ledger.began.as_ref().unwrap_or(head), &tree)
     }
 }
 

@@ -1,11 +1,13 @@
 //! A project on disk: finding it, and reading and writing its files.
 
 mod artifacts;
+mod board;
 mod checkout;
 mod checks;
 mod comparison;
 mod conversation;
 mod dependencies;
+mod ground;
 mod proofs;
 mod records;
 mod rules;
@@ -17,10 +19,12 @@ use forge_core::config::{Check, Config, detect};
 use forge_core::layout;
 use forge_core::pipeline::Stamp;
 
+pub use self::board::Carried;
 pub use self::checkout::Checkout;
 pub use self::checks::{Running, Scope};
 pub use self::comparison::{Manner, Rerun};
 pub use self::conversation::{Conversation, DISPATCHES, Moment};
+pub use self::ground::Ground;
 use crate::effects::host::{self, Caller};
 use crate::effects::store::Store;
 use crate::effects::{files, git, tree};

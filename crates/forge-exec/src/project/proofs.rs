@@ -1,8 +1,10 @@
 //! Remembers what Forge saw of the latest trees, so that the Stop gate need run nothing.
 
 use camino::Utf8PathBuf;
+use forge_core::evidence::bundle::Bundle;
 use forge_core::evidence::state::TreeState;
 use forge_core::evidence::stop::Proof;
+use forge_gates::digest::Digest;
 
 use super::Project;
 use crate::Result;
@@ -10,10 +12,27 @@ use crate::effects::store;
 use crate::effects::worktree::{Commits, Worktree};
 
 const KEPT: usize = 8;
+const BUNDLE: &str = "bundle.json";
 
 impl Project {
     fn verdicts_file(&self) -> Utf8PathBuf {
         self.store().own.join("verdicts.json")
+    }
+
+    /// Keeps a bundle as the latest, and as what Forge saw of a tree. `key` is what it follows from.
+    pub(crate) fn keep_bundle(
+        &self,
+        key: Option<Digest>,
+        state: TreeState,
+        bundle: &Bundle,
+    ) -> Result<()> {
+        store::save(&self.store().own.join(BUNDLE), &(key, bundle))?;
+        self.keep_proof(Proof::of_bundle(state, bundle))
+    }
+
+    /// The latest bundle in this checkout, with its key.
+    pub fn last_bundle(&self) -> Option<(Option<Digest>, Bundle)> {
+        store::load(&self.store().own.join(BUNDLE))
     }
 
     /// Keeps a proof, in place of those that say the same of the same tree.

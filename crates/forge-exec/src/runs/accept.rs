@@ -22,13 +22,10 @@ pub fn accept(
 ) -> Result<Vec<String>> {
     caller.permit(Act::Accept)?;
     let _lock = project.lock()?;
-    let found = super::verify::last(project)
-        .map(|bundle| bundle.comparison.regressions)
-        .unwrap_or_default();
+    let found =
+        project.last_bundle().map(|(_, bundle)| bundle.comparison.regressions).unwrap_or_default();
     let (removals, others) = acceptance::choose(what, &found);
-    if others.iter().any(|name| *name == acceptance::TESTS)
-        || (!others.is_empty() && project.state()?.is_none())
-    {
+    if others.contains(&acceptance::TESTS) || (!others.is_empty() && project.state()?.is_none()) {
         let problem = format!("`forge verify` last found no removal of {}", others.join(", "));
         return Err(Error::usage(
             problem,

@@ -111,8 +111,9 @@ pub fn plan_uninstall(caller: Caller) -> Result<Vec<Step>> {
     let plugin = listing()?.map(|_| client(&["plugin", "uninstall", PLUGIN_ID, "--keep-data"]));
     let registration =
         registered_marketplace()?.map(|_| client(&["plugin", "marketplace", "remove", "forge"]));
-    Ok(plugin
+    Ok(super::statusline::plan_unset()
         .into_iter()
+        .chain(plugin)
         .chain(registration)
         .chain(marketplace().exists().then(|| Step::Remove(marketplace())))
         .collect())

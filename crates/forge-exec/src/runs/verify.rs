@@ -2,13 +2,12 @@
 
 use forge_core::evidence::bundle::{Baseline, Bundle, Origin};
 use forge_core::evidence::state::ObjectId;
-use forge_core::evidence::stop::Proof;
 use forge_core::layout;
 use forge_gates::digest::Digest;
 
 use crate::effects::worktree::{Commits, Status, Worktree};
-use crate::effects::{git, host, store};
-use crate::project::{Conversation, Manner, Moment, Project, Rerun};
+use crate::effects::{git, host};
+use crate::project::{Conversation, Ground, Manner, Moment, Project, Rerun};
 use crate::{Error, Result};
 
 /// For how long a conversation's commits are still looked back past, in nanoseconds.
@@ -28,6 +27,7 @@ pub struct Request<'a> {
 /// Where a baseline comes from. Making one of a conversation takes time, and is left until it is needed.
 enum Source<'a> {
     Commit(Origin, ObjectId),
+    Task(Ground),
     Conversation(Conversation<'a>),
 }
 
@@ -51,9 +51,9 @@ pub fn verify(project: &Project, request: Request<'_>) -> Result<Bundle> {
         let head = status.state.head.clone().ok_or(Error::NoCommit)?;
         let source = source(project, &worktree, &status, request, fork?)?;
         let key = key(project, &status, &source, request)?;
-        let known = store::load::<(Digest, Bundle)>(&last_file(project));
+        let known = project.last_bundle();
         if let Some((_, bundle)) = known.filter(|(old, bundle)| {
-            *old == key && bundle.lasts() && request.manner.rerun != Rerun::Everything
+            *old == Some(key) && bundle.lasts() && request.manner.rerun != Rerun::Everything
         }) {
             host::narrate(
                 "nothing has changed since this was verified; `--fresh` runs the checks again",
@@ -63,6 +63,7 @@ pub fn verify(project: &Project, request: Request<'_>) -> Result<Bundle> {
         let after = worktree.capture(&status)?;
         let baseline = match source {
             Source::Commit(origin, commit) => Baseline { origin, tree: commit.clone(), commit },
+            Source::Task(ground) => ground.baseline(&worktree)?,
             Source::Conversation(conversation) => {
                 conversation.baseline(&worktree, &after, &head)?
             }
@@ -81,19 +82,9 @@ pub fn verify(project: &Project, request: Request<'_>) -> Result<Bundle> {
             }
             _ => {}
         }
-        store::save(&last_file(project), &(key, &bundle))?;
-        project.keep_proof(Proof::of_bundle(status.state, &bundle))?;
+        project.keep_bundle(Some(key), status.state, &bundle)?;
         return Ok(bundle);
     }
-}
-
-/// The latest bundle in this checkout.
-pub fn last(project: &Project) -> Option<Bundle> {
-    store::load::<(Digest, Bundle)>(&last_file(project)).map(|(_, bundle)| bundle)
-}
-
-fn last_file(project: &Project) -> camino::Utf8PathBuf {
-    project.store().own.join("bundle.json")
 }
 
 fn is_report(project: &Project, path: &camino::Utf8Path) -> bool {
@@ -117,6 +108,12 @@ fn source<'a>(
         (Some((branch, commit)), _) => (Origin::MergeBase(branch), commit),
         (None, head) => (Origin::Head, head.clone().ok_or(Error::NoCommit)?),
     };
+    let carried = project.board()?.active().and_then(|task| project.carried(&task.id)?.ground);
+    // A task that the branch has moved on from was forgotten.
+    if let Some(ground) = carried.filter(|ground| status.state.head.as_ref() == Some(&ground.head))
+    {
+        return Ok(Source::Task(ground));
+    }
     if let Some(mut conversation) = request.conversation.map(|id| project.conversation(id)) {
         conversation.look(worktree, status, Moment::Turn)?;
         if !conversation.ledger.sources.is_empty() {
@@ -152,6 +149,7 @@ fn key(
 ) -> Result<Digest> {
     let baseline = match source {
         Source::Commit(origin, commit) => format!("{origin:?} {commit}"),
+        Source::Task(ground) => format!("task {}", ground.base),
         Source::Conversation(conversation) => format!("{:?}", conversation.ledger.pending),
     };
     let [config, accepted] = [layout::CONFIG, layout::ACCEPTED].map(|file| project.read(file));

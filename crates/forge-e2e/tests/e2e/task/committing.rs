@@ -1,0 +1,110 @@
+//! The commit holds the task's change and nothing of the person's, whatever git's hooks do.
+
+use forge_e2e::Sandbox;
+
+use super::*;
+
+fn hook(project: &Sandbox, name: &str, script: &str) {
+    project
+        .write(format!(".git/hooks/{name}"), &format!("#!/bin/sh\n{script}\n"))
+        .sh(&format!("chmod +x .git/hooks/{name}"));
+}
+
+#[test]
+fn a_dirty_tree_stays_as_it_was() {
+    let project = shop();
+    project
+        .write("staged.txt", "staged\n")
+        .edit("cart.sh", "name() {", "# mine, staged\nname() {")
+        .sh("git add -A");
+    project
+        .write("loose.txt", "loose\n")
+        .write("cart.sh", &(project.read("cart.sh") + "# mine, unstaged\n"));
+    let theirs = || {
+        project.sh("git diff -U0 | grep '^[+-]'; echo; git diff --cached -U0 | grep '^[+-]'").stdout
+    };
+    let before = theirs();
+    // The person also saves a file while the builder is thinking.
+    let (inner, file) = (builds(GOOD), project.root.join("meanwhile.txt"));
+    let model = Model::new(move |request| {
+        std::fs::write(&file, "meanwhile\n").unwrap();
+        request.pick(&inner)
+    });
+    project.forge_against(&model, &["do", SMALL]).exits(0);
+    assert_eq!(theirs(), before);
+    assert_eq!(
+        project.sh("git status --short").stdout,
+        "MM cart.sh\nA  staged.txt\n?? loose.txt\n?? meanwhile.txt\n"
+    );
+    project.sh("git show").says("+  echo 9").omits("mine").omits(".txt");
+}
+
+#[test]
+fn work_in_the_same_lines_is_left_for_the_person() {
+    let (project, crew) = (shop(), Crew::new(vec![]));
+    project.edit("cart.sh", "echo 1", "echo 2 # mine");
+    project
+        .forge_against(&crew.model, &["do", SMALL])
+        .exits(1)
+        .says("proven, and not committed")
+        .says("same lines of cart.sh");
+    is_not_committed(&project);
+    project.forge_against(&crew.model, &["do", "--existing"]).exits(0);
+    assert_eq!(crew.dispatches(), "builder 1, reviewer 1");
+    is_committed(&project);
+}
+
+#[test]
+fn a_hooks_rejection_is_feedback_and_its_rewrite_is_verified() {
+    let conventional = vec![say("Subject: fix: raise the limit")];
+    let (project, crew) =
+        (shop(), Crew::new(vec![("builder", builds(GOOD)), ("builder", conventional)]));
+    hook(&project, "commit-msg", "grep -q '^fix:' \"$1\" || { echo 'Start with fix:'; exit 1; }");
+    hook(&project, "pre-commit", "grep -q tidy cart.sh || { echo '# tidy' >> cart.sh; exit 1; }");
+    project.forge_against(&crew.model, &["do", SMALL]).exits(0);
+    assert!(
+        crew.dispatches() == "builder 2"
+            && crew.asked("builder")[1].text().contains("Start with fix:")
+    );
+    is_committed(&project);
+    project.sh("git show").says("fix: raise the limit").says("+# tidy");
+
+    let (project, crew) = (
+        shop(),
+        Crew::new(vec![
+            ("builder", builds(GOOD)),
+            ("builder", vec![say("BLOCKED: the hook breaks it.")]),
+        ]),
+    );
+    hook(&project, "pre-commit", "sed -i 's/echo 9/echo 7/' cart.sh && git add cart.sh");
+    project.forge_against(&crew.model, &["do", SMALL]).exits(1).says("limit.case` fails");
+    is_not_committed(&project);
+}
+
+#[test]
+fn a_hook_cannot_slip_the_persons_work_in() {
+    let (project, crew) = (shop(), Crew::new(vec![]));
+    project.write("loose.txt", "loose\n");
+    hook(&project, "pre-commit", "git add -A");
+    project
+        .forge_against(&crew.model, &["do", SMALL])
+        .exits(1)
+        .says("added your own uncommitted work");
+    is_not_committed(&project);
+    project.sh("git status --short").says("?? loose.txt").says(" M cart.sh");
+}
+
+#[test]
+fn a_signing_failure_pauses_with_the_work_kept() {
+    let (project, crew) = (shop(), Crew::new(vec![]));
+    project.sh("git config commit.gpgSign true && git config gpg.program false");
+    project
+        .forge_against(&crew.model, &["do", SMALL])
+        .exits(3)
+        .says("git cannot commit")
+        .says("the work is kept");
+    project.sh("git config commit.gpgSign false");
+    project.forge_against(&crew.model, &["do"]).exits(0);
+    assert_eq!(crew.dispatches(), "builder 1");
+    is_committed(&project);
+}
