@@ -41,6 +41,8 @@ pub struct Request {
     pub folder: Utf8PathBuf,
     /// A folder that it may not read, as an absolute path.
     pub hidden: Option<Utf8PathBuf>,
+    /// Variables to add to its environment, such as those that a worktree needs.
+    pub environment: Vec<(String, String)>,
     /// The conversation that it goes on from. With none, it starts fresh.
     pub session: Option<Session>,
 }
@@ -121,6 +123,7 @@ impl Request {
             ceiling: Money::from_micros(1_000_000) * dollars,
             folder: folder.into(),
             hidden: None,
+            environment: Vec::new(),
             session: None,
         }
     }
@@ -132,7 +135,7 @@ impl Request {
         Self { agent: Agent::Command(command.into()), ceiling, ..self }
     }
 
-    /// The digest of what is asked, and of whom. Limits and the folder's path do not count.
+    /// The digest of what is asked, and of whom. Limits and the place do not count.
     pub fn digest(&self) -> Digest {
         let Self { role, system, prompt, tools, schema, agent, model, effort, session, .. } = self;
         let asked = (role, system, prompt, tools, schema, agent, model, effort, session);

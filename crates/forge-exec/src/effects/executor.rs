@@ -70,6 +70,7 @@ impl Executor for Claude {
 
         let mut command = placed(Self::command()?, &request.folder)?;
         invocation.cleared.iter().for_each(|name| _ = command.env_remove(name));
+        command.envs(request.environment.iter().cloned());
         command.args(invocation.arguments).envs(invocation.environment);
         let finished = process::converse(
             command,
@@ -86,6 +87,7 @@ impl Executor for Claude {
 impl Executor for AnyCommand<'_> {
     fn execute(&self, request: &Request) -> Result<Outcome> {
         let mut shell = placed(platform::shell(self.0), &request.folder)?;
+        shell.envs(request.environment.iter().cloned());
         shell.env(ROLE_VARIABLE, &request.role).env("NO_COLOR", "1");
         let input = command::input(request);
         let finished =
@@ -102,6 +104,7 @@ fn placed(mut command: Command, folder: &Utf8Path) -> Result<Command> {
     Ok(command)
 }
 
-fn collect(all: &mut String, line: &str) {
+/// Gathers a child's lines.
+pub(crate) fn collect(all: &mut String, line: &str) {
     all.extend([line, "\n"]);
 }

@@ -1,5 +1,6 @@
 //! Files, processes, git and the environment. Nothing here knows of stages or gates.
 
+pub mod branches;
 pub mod claim;
 pub mod executor;
 pub mod files;

@@ -27,7 +27,7 @@ pub struct Checkout {
     pub(super) top: Utf8PathBuf,
     /// The repository that it borrows from.
     pub(super) original: Repository,
-    _lock: Claim,
+    pub(super) _lock: Claim,
 }
 
 impl Project {
@@ -108,7 +108,8 @@ fn mirror(original: &Repository, top: &Utf8Path, commit: &ObjectId) -> Result<()
 fn switch(original: &Repository, top: &Utf8Path, tree: &ObjectId) -> Result<()> {
     let reset = ["read-tree", "--reset", "-u", "--no-recurse-submodules", tree.as_str()];
     git::run(top, &[&["-c", "core.hooksPath=/dev/null"], &reset[..]].concat())?;
-    git::run(top, &["clean", "--quiet", "-d", "--force", "--force"])?;
+    let installed = ["--exclude=node_modules", "--exclude=.venv"];
+    git::run(top, &[&["clean", "--quiet", "-d", "--force", "--force"], &installed[..]].concat())?;
     if !top.join(".gitmodules").exists() {
         return Ok(());
     }

@@ -164,7 +164,7 @@ impl Project {
     }
 
     /// A command line of the project's, ready to run at its root.
-    pub(super) fn command(&self, line: &str) -> std::process::Command {
+    pub(crate) fn command(&self, line: &str) -> std::process::Command {
         let mut command = platform::shell(line);
         command.current_dir(&self.root).env("NO_COLOR", "1").envs(self.environment.iter().cloned());
         // Python would take an edit of the same size in the same second for no edit.

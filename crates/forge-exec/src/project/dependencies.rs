@@ -116,11 +116,12 @@ impl Checkout {
                 .chain([".venv".into()])
                 .try_for_each(|borrowed| files::remove(&project.root.join(borrowed)))?,
         }
-        host::narrate(&format!("setting up the baseline: {setup}"));
+        let place = if project.is_borrowed { "the baseline's checkout" } else { "a worktree" };
+        host::narrate(&format!("setting up {place}: {setup}"));
         let finished = process::run(project.command(setup), DEFAULT_TIMEOUT, (), |(), _| {})?;
         if finished.ending != Ending::Exited(0) {
             return Ok(Some(format!(
-                "`{setup}` failed in the baseline's checkout: {}",
+                "`{setup}` failed in {place}: {}",
                 finished.tail.trim_end().lines().last().unwrap_or_default()
             )));
         }

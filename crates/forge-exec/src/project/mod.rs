@@ -13,6 +13,7 @@ mod records;
 mod rules;
 mod scan;
 mod syntax;
+mod workshop;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use forge_core::config::{Check, Config, detect};
@@ -25,6 +26,7 @@ pub use self::checks::{Running, Scope};
 pub use self::comparison::{Manner, Rerun};
 pub use self::conversation::{Conversation, DISPATCHES, Moment};
 pub use self::ground::Ground;
+pub use self::workshop::{Footing, Workshop};
 use crate::effects::host::{self, Caller};
 use crate::effects::store::Store;
 use crate::effects::{files, git, tree};
