@@ -148,6 +148,11 @@ impl Worktree {
                 "--",
                 &only,
             ]))?;
+            // Both sides made the file. To merge that, git would write one side to the working files.
+            if String::from_utf8_lossy(&patch).contains("\nnew file mode ") {
+                conflicts.push(path);
+                continue;
+            }
             let mut apply = index.git(&["apply", "--cached", "--3way", "--whitespace=nowarn"]);
             conflicts.extend(git::output(git::feed(&mut apply, patch)?).is_err().then_some(path));
         }
