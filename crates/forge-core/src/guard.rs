@@ -122,6 +122,10 @@ pub enum Act {
     OpenTask,
     /// Widening what headless agents may do.
     Grant,
+    /// Writing a flow's proposed change to the project.
+    Apply,
+    /// Starting a flow, unless the project lets agents.
+    StartFlow,
     /// Removing Forge from Claude Code.
     Uninstall,
     /// Silencing Forge, or speaking to it in a person's name.
@@ -146,6 +150,9 @@ impl Act {
             ("forge", ["force-advance", ..]) => Some(Self::ForceAdvance),
             ("forge", ["accept", ..]) => Some(Self::Accept),
             ("forge", ["cycle", "start", ..]) => Some(Self::StartCycle),
+            ("forge", ["flow", ..]) if arguments.iter().any(|word| word == "--apply") => {
+                Some(Self::Apply)
+            }
             ("forge", ["uninstall", ..]) => Some(Self::Uninstall),
             ("forge", ["typed" | "job", ..]) | ("forge-hook", _) => Some(Self::TurnOff),
             ("claude", ["plugin" | "plugins", rest @ ..]) => {
@@ -168,6 +175,10 @@ impl Act {
             Self::StartCycle => "only a person can start a cycle",
             Self::OpenTask => "only a person can open a task before stage 6",
             Self::Grant => "only a person can grant a permission",
+            Self::Apply => "only a person can apply a flow's change",
+            Self::StartFlow => {
+                "only a person can start a flow while `orchestration.flows_enabled` is off"
+            }
             Self::Uninstall | Self::TurnOff => "only a person can turn Forge off",
         }
     }
@@ -183,6 +194,12 @@ impl Act {
             }
             Self::StartCycle => {
                 "ask them to type `/forge:cycle start`, or to run `forge cycle start` in their own terminal"
+            }
+            Self::Apply => {
+                "ask them to type `/forge:flow <name> --apply`, or to run `forge flow <name> --apply` in their own terminal, with the same inputs"
+            }
+            Self::StartFlow => {
+                "ask them to type `/forge:flow <name>`, or to run `forge flow <name>` in their own terminal"
             }
             Self::Uninstall => "ask them to run `forge uninstall` in their own terminal",
             Self::TurnOff => "ask them to type `/forge:off`",

@@ -21,6 +21,8 @@ pub const WORK: &str = ".forge/work";
 pub const EVENTS: &str = ".forge/events.jsonl";
 /// The project's rules.
 pub const RULES: &str = ".forge/rules";
+/// The project's flows.
+pub const WORKFLOWS: &str = ".forge/workflows";
 /// The rules that it keeps for Cursor.
 pub const CURSOR_RULES: &str = ".cursor/rules";
 /// Either of these makes a folder a project's root.
@@ -49,7 +51,7 @@ pub const GENERATED: [&str; 13] = [
 pub enum Zone {
     /// Forge's alone to write: state, receipts, acceptances and the store.
     Record,
-    /// A person's to decide: config, rules and hook settings.
+    /// A person's to decide: config, rules, flows and hook settings.
     Setting,
     /// A stage's artifact or a journal, in Markdown.
     Paper,
@@ -71,7 +73,7 @@ pub fn zone(path: &Utf8Path) -> Zone {
         | [".git", "forge", ..] => Zone::Record,
         ["pipeline", folder, RECEIPT] if is_stage(folder) => Zone::Record,
         ["pipeline", "cycles", cycle, ..] if cycle.parse::<u32>().is_ok() => Zone::Record,
-        [".forge", "config.yaml"] | [".forge", "rules", ..] => Zone::Setting,
+        [".forge", "config.yaml"] | [".forge", "rules" | "workflows", ..] => Zone::Setting,
         [.., ".claude", "settings.json" | "settings.local.json"] => Zone::Setting,
         ["pipeline", "decisions.md" | "reflections.md" | ".gitattributes"] => Zone::Paper,
         ["pipeline", folder, .., name] if is_stage(folder) && name.ends_with(".md") => Zone::Paper,

@@ -13,6 +13,7 @@ pub mod journal;
 pub mod layout;
 pub mod markup;
 pub mod pipeline;
+pub mod review;
 pub mod rules;
 pub mod shell;
 pub mod spend;

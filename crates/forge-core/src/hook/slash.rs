@@ -46,7 +46,7 @@ const fn slash(
     Slash { name, description, arguments, action }
 }
 
-const UTILITIES: [Slash; 13] = [
+const UTILITIES: &[Slash] = &[
     slash(
         "forge",
         "[options] <task>",
@@ -57,6 +57,13 @@ const UTILITIES: [Slash; 13] = [
         "verify",
         "[--base REV] [--quick]",
         "Compare the change with its baseline, test by test",
+        Action::Delegate,
+    ),
+    slash("review", "[--base REV | FILE]", "Have four reviewers read the change", Action::Delegate),
+    slash(
+        "flow",
+        "[name] [input=value] [--plan] [--fresh] [--apply]",
+        "List, plan or run this project's flows",
         Action::Delegate,
     ),
     slash("init", "", "Set this project up for Forge", Action::Run),
@@ -102,7 +109,7 @@ impl Slash {
     pub fn all() -> impl Iterator<Item = Self> {
         Stage::all()
             .map(|stage| slash(stage.command(), "[notes]", stage.title(), Action::Work(stage)))
-            .chain(UTILITIES)
+            .chain(UTILITIES.iter().copied())
     }
 
     /// The command with this full name, such as `forge:status`.
@@ -150,8 +157,8 @@ impl Slash {
             Action::RunForPerson(Act::StartCycle) if rest.is_empty() => {
                 return vec![self.name.into(), "start".into()];
             }
-            // Patterns hold spaces, so they are quoted as they would be in a shell.
-            _ if self.name == "rules"
+            // Patterns, inputs and paths hold spaces, so they are quoted as they would be in a shell.
+            _ if matches!(self.name, "rules" | "flow" | "review")
                 && let Some(words) = shlex::split(rest) =>
             {
                 return arguments.into_iter().chain(words).collect();

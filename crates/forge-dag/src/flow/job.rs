@@ -136,6 +136,8 @@ pub enum JobResult {
     Reply(Reply),
     /// It failed, and another attempt might not.
     Retry(String),
+    /// It answered in a way that cannot be used, and another attempt is told so.
+    Unusable(String),
     /// It failed for good.
     Fail(String),
     /// The whole run should pause: no job starts, and those running finish.

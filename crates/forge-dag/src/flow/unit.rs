@@ -232,6 +232,7 @@ impl Unit<'_> {
                     read(reply).map_or_else(unusable, Judgement::Accept)
                 }
                 JobResult::Retry(reason) => Judgement::Repair(Setback::Unanswered(reason)),
+                JobResult::Unusable(reason) => Judgement::Repair(Setback::Unusable(reason)),
                 JobResult::Fail(reason) => Judgement::GiveUp(Setback::Unanswered(reason)),
                 JobResult::Pause(reason) => return Err(effects.pause(reason)),
             };
