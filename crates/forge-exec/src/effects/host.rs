@@ -1,7 +1,7 @@
 //! The machine and the caller: the environment, the clock, and who is asking.
 
 use std::env;
-use std::io::{IsTerminal, Write};
+use std::io::{IsTerminal, Read, Write};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use forge_core::guard::Act;
@@ -49,6 +49,13 @@ impl Caller {
 /// An environment variable that is set and not empty.
 pub fn variable(name: &str) -> Option<String> {
     env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+/// All that comes on stdin.
+pub fn input() -> Result<String> {
+    let mut bytes = Vec::new();
+    std::io::stdin().read_to_end(&mut bytes).map_err(Error::io("read", "stdin"))?;
+    Ok(super::files::decode(&bytes).into_owned())
 }
 
 /// The working directory.

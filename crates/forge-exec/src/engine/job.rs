@@ -55,12 +55,27 @@ pub struct Printed {
     pub status: u8,
 }
 
+impl Order {
+    /// Puts what came on stdin, which does not reach a job, in a file that takes the place of `-`.
+    pub fn carry(&mut self, project: &Project, input: &str) -> Result<()> {
+        let folder = project.store().own.join("job-inputs");
+        let file = folder.join(Digest::of(input).to_string());
+        self.arguments.iter_mut().filter(|word| *word == "-").for_each(|it| *it = file.to_string());
+        files::write_cache(&file, input)?;
+        store::prune(&folder, JOBS_KEPT)
+    }
+}
+
 impl Job {
-    /// The job for an order: the one that is under way or unreported, or else a new one.
+    /// The job for an order: the one that is under way, or else a new one. Output that nobody came for
+    /// may be about other files, so it is not given in answer to a new order.
     pub fn file(project: &Project, order: &Order) -> Result<Self> {
         let token =
             Digest::of(serde_json::to_vec(order).expect("an order is valid JSON")).to_string();
         let job = Self { folder: Self::home(project).join(&token[..8]) };
+        if job.folder.join(RESULT).exists() {
+            files::remove(&job.folder)?;
+        }
         if job.order().is_none() {
             store::save(&job.folder.join(ORDER), order)?;
             store::prune(&Self::home(project), JOBS_KEPT)?;
@@ -110,11 +125,19 @@ impl Job {
             self.start()?;
         }
         loop {
+            // In this order, so that a job which starts or ends meanwhile is not taken for dead, and
+            // all that it narrated comes before its output.
+            let is_due = self.has_started() || began.elapsed() > START;
             let is_alive = self.is_alive()?;
+            let printed = result();
             self.relay()?;
-            match result() {
+            match printed {
                 Some(printed) => return files::remove(&self.folder).map(|()| Some(printed)),
-                None if !is_alive && (self.has_started() || began.elapsed() > START) => {
+                None if self.order().is_none() => {
+                    let hint = "to see it too, give the command again";
+                    return Err(Error::usage("another call has taken the command's output", hint));
+                }
+                None if is_due && !is_alive => {
                     let hint = format!("run `forge continue {}` to take it up again", self.token());
                     return Err(Error::usage("the command was ended before it had finished", hint));
                 }

@@ -126,6 +126,7 @@ fn judge_outside(payload: &Payload, path: &Utf8Path) -> Option<(Project, Objecti
         .chain(store)
         .collect();
     let is_setting = path == files::resolve(&host::client_home().join("settings.json"))
+        || path.starts_with(files::resolve(&host::forge_home().join("workflows")))
         || forge_core::layout::zone(path) == Zone::Setting;
     let zone = if own.iter().any(|folder| path.starts_with(folder))
         || path == files::resolve(&host::forge_home())

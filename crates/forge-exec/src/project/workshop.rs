@@ -111,8 +111,12 @@ impl Workshop {
 
     /// Moves it, and its branch, to a commit. Any other work in it is lost, so keep that first.
     pub fn reset(&self, commit: &ObjectId) -> Result<()> {
-        self.git(&self.checkout.top, &["update-ref", "HEAD", commit.as_str()])?;
-        self.switch(commit)
+        self.stand_on(commit).and_then(|()| self.switch(commit))
+    }
+
+    /// Moves it, and its branch, to a commit, and leaves its files as they are.
+    pub fn stand_on(&self, commit: &ObjectId) -> Result<()> {
+        self.git(&self.checkout.top, &["update-ref", "HEAD", commit.as_str()])
     }
 
     /// Makes it hold the files of a tree, as changes to its commit. What git ignores stays.
@@ -174,8 +178,9 @@ impl Workshop {
     fn recover(&self, footing: Footing<'_>) -> Result<bool> {
         let Checkout { top, original, .. } = &self.checkout;
         let is_whole = self.lent().is_some()
-            && Repository::around(top)
-                .is_some_and(|found| found.top == *top && found.common == files::resolve(&original.common));
+            && Repository::around(top).is_some_and(|found| {
+                found.top == *top && found.common == files::resolve(&original.common)
+            });
         if !is_whole {
             return Ok(false);
         }
@@ -245,6 +250,10 @@ impl Workshop {
             if !tracked.split('\0').any(|name| name == path) {
                 files::copy(&file, &to.join(path))?;
             }
+        }
+        // Or the hook would make these with its first audit line, and they would pass for the agent's.
+        if to.join(".forge").exists() {
+            self.project().prepare_shared()?;
         }
         Ok(())
     }

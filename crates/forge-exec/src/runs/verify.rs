@@ -37,19 +37,14 @@ pub fn verify(project: &Project, request: Request<'_>) -> Result<Bundle> {
     let mut tries = 0;
     loop {
         tries += 1;
-        let fork = || {
-            request.base.map_or_else(
-                || git::default_branch(&project.root),
-                |base| Ok(Some((base.into(), git::commit(&project.root, base)?))),
-            )
-        };
         let (status, fork) = std::thread::scope(|scope| {
-            let fork = scope.spawn(fork);
+            let fork = scope.spawn(|| fork(project, request.base));
             (worktree.status(), fork.join().expect("asking git does not panic"))
         });
         let status = status?;
         let head = status.state.head.clone().ok_or(Error::NoCommit)?;
-        let source = source(project, &worktree, &status, request, fork?)?;
+        let source =
+            source(project, &worktree, &status, request.base, request.conversation, fork?)?;
         let key = key(project, &status, &source, request)?;
         let known = project.last_bundle();
         if let Some((_, bundle)) = known.filter(|(old, bundle)| {
@@ -61,13 +56,7 @@ pub fn verify(project: &Project, request: Request<'_>) -> Result<Bundle> {
             return Ok(bundle);
         }
         let after = worktree.capture(&status)?;
-        let baseline = match source {
-            Source::Commit(origin, commit) => Baseline { origin, tree: commit.clone(), commit },
-            Source::Task(ground) => ground.baseline(&worktree)?,
-            Source::Conversation(conversation) => {
-                conversation.baseline(&worktree, &after, &head)?
-            }
-        };
+        let baseline = source.baseline(&worktree, &after, &head)?;
         let mut bundle = project.compare(baseline, &after, request.manner)?;
         let later = worktree.status()?;
         let changes = worktree.changes(&status.state, &later.state, Commits::Any)?;
@@ -87,22 +76,54 @@ pub fn verify(project: &Project, request: Request<'_>) -> Result<Bundle> {
     }
 }
 
+/// The change that [`verify`] would judge: its baseline, and the tree that holds the working files.
+pub fn change(
+    project: &Project,
+    base: Option<&str>,
+    conversation: Option<&str>,
+) -> Result<(Baseline, ObjectId)> {
+    let worktree = project.worktree()?;
+    let status = worktree.status()?;
+    let head = status.state.head.as_ref().ok_or(Error::NoCommit)?;
+    let source = source(project, &worktree, &status, base, conversation, fork(project, base)?)?;
+    let after = worktree.capture(&status)?;
+    Ok((source.baseline(&worktree, &after, head)?, after))
+}
+
+impl Source<'_> {
+    fn baseline(self, worktree: &Worktree, after: &ObjectId, head: &ObjectId) -> Result<Baseline> {
+        match self {
+            Self::Commit(origin, commit) => Ok(Baseline { origin, tree: commit.clone(), commit }),
+            Self::Task(ground) => ground.baseline(worktree),
+            Self::Conversation(conversation) => conversation.baseline(worktree, after, head),
+        }
+    }
+}
+
 fn is_report(project: &Project, path: &camino::Utf8Path) -> bool {
     project.config().is_ok_and(|config| {
         config.checks.iter().flat_map(|check| &check.report).any(|report| path.starts_with(report))
     })
 }
 
-/// `fork` is the named revision, or else where the branch left the default one.
+/// The named revision, or else where the branch left the default one.
+fn fork(project: &Project, base: Option<&str>) -> Result<Option<(String, ObjectId)>> {
+    base.map_or_else(
+        || git::default_branch(&project.root),
+        |base| Ok(Some((base.into(), git::commit(&project.root, base)?))),
+    )
+}
+
 fn source<'a>(
     project: &'a Project,
     worktree: &Worktree,
     status: &Status,
-    request: Request<'_>,
+    base: Option<&str>,
+    conversation: Option<&str>,
     fork: Option<(String, ObjectId)>,
 ) -> Result<Source<'a>> {
     let (origin, mut commit) = match (fork, &status.state.head) {
-        (Some((name, commit)), _) if request.base.is_some() => {
+        (Some((name, commit)), _) if base.is_some() => {
             return Ok(Source::Commit(Origin::Named(name), commit));
         }
         (Some((branch, commit)), _) => (Origin::MergeBase(branch), commit),
@@ -114,7 +135,7 @@ fn source<'a>(
     {
         return Ok(Source::Task(ground));
     }
-    if let Some(mut conversation) = request.conversation.map(|id| project.conversation(id)) {
+    if let Some(mut conversation) = conversation.map(|id| project.conversation(id)) {
         conversation.look(worktree, status, Moment::Turn)?;
         if !conversation.ledger.sources.is_empty() {
             return Ok(Source::Conversation(conversation));
