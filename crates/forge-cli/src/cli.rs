@@ -52,6 +52,10 @@ enum Command {
     Trace(trace::Args),
     /// Compare the change with its baseline, test by test, and print the Evidence Bundle
     Verify(verify::Args),
+    /// Have four reviewers read a change, and merge what they find
+    Review(review::Args),
+    /// List, plan or run a graph of prompts and commands
+    Flow(flow::Args),
     /// Agree to a changed requirement or to removed tests (a person only)
     Accept(accept::Args),
     /// Record a decision or a reflection
@@ -117,15 +121,16 @@ impl Cli {
                 return self.run_from(&cwd, caller, Audience::Terminal);
             }
             let project = Project::nearest(&self.folder(&cwd)?);
-            let order = Order {
+            let mut order = Order {
                 arguments: std::env::args().skip(1).collect(),
                 folder: cwd,
                 by_person: false,
             };
-            let earlier = matches!(self.command, Command::Continue(_))
-                .then(|| proceed::unreported(&project))
-                .flatten();
-            job::attend(&earlier.map_or_else(|| Job::file(&project, &order), Ok)?)
+            if matches!(&self.command, Command::Review(args) if args.reads_stdin()) {
+                order.carry(&project, &host::input()?)?;
+            }
+            let earlier = matches!(self.command, Command::Continue(_)).then(|| proceed::unreported(&project)).flatten();
+ job::attend(&earlier.map_or_else(|| Job::file(&project, &order), Ok)?)
         };
         run().unwrap_or_else(|error| Output::error(&error, format))
     }
@@ -166,12 +171,12 @@ impl Cli {
 
 impl Command {
     fn is_long(&self) -> bool {
-        matches!(
-            self,
-            Self::Do(_)
-                | Self::Task(task::Command::Resume { .. })
-                | Self::Continue(proceed::Args { token: None, .. })
-        )
+        match self {
+            Self::Flow(args) => args.runs(),
+            Self::Continue(args) => args.token.is_none(),
+ Self::Review(_) | Self::Do(_) | Self::Task(task::Command::Resume { .. }) => true,
+            _ => false,
+        }
     }
 
     fn run(self, context: &Context) -> Result<Output> {
@@ -187,6 +192,8 @@ impl Command {
             Self::Check(args) => check::run(context, args),
             Self::Trace(args) => trace::run(context, args),
             Self::Verify(args) => verify::run(context, args),
+            Self::Review(args) => review::run(context, args),
+            Self::Flow(args) => flow::run(context, args),
             Self::Accept(args) => accept::run(context, args),
             Self::Note(args) => note::run(context, args),
             Self::Reopen(args) => reopen::run(context, args),

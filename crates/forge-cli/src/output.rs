@@ -48,6 +48,14 @@ impl Output {
         Self { exit: if passed { Exit::Done } else { Exit::Against }, ..self }
     }
 
+    /// Makes it what a run has yielded so far, if the run is paused.
+    pub fn unless_paused(self, pause: Option<Pause>) -> Self {
+        match pause {
+            Some(pause) => Self { stdout: self.stdout, ..Self::paused(&pause, Format::Text) },
+            None => self,
+        }
+    }
+
     pub fn error(error: &Error, format: Format) -> Self {
         let exit = match error {
             Error::Paused(pause) => return Self::paused(pause, format),

@@ -51,7 +51,8 @@ fn answer(slash: Slash, payload: &Payload) -> Result<Reply> {
                     let job = Job::file(&Project::nearest(&order.folder), &order)?;
                     words.splice(1.., ["continue".into(), job.token().into()]);
                 }
-                Ok(_) if arguments[0] == "task" => {
+                // A list or a plan runs nothing, and needs no model.
+                Ok(_) if slash.name != "verify" => {
                     return Ok(Reply::block(command(slash, payload, caller)));
                 }
                 Ok(_) => {}
