@@ -129,8 +129,10 @@ impl Cli {
             if matches!(&self.command, Command::Review(args) if args.reads_stdin()) {
                 order.carry(&project, &host::input()?)?;
             }
-            let earlier = matches!(self.command, Command::Continue(_)).then(|| proceed::unreported(&project)).flatten();
- job::attend(&earlier.map_or_else(|| Job::file(&project, &order), Ok)?)
+            let earlier = matches!(self.command, Command::Continue(_))
+                .then(|| proceed::unreported(&project))
+                .flatten();
+            job::attend(&earlier.map_or_else(|| Job::file(&project, &order), Ok)?)
         };
         run().unwrap_or_else(|error| Output::error(&error, format))
     }
@@ -174,7 +176,7 @@ impl Command {
         match self {
             Self::Flow(args) => args.runs(),
             Self::Continue(args) => args.token.is_none(),
- Self::Review(_) | Self::Do(_) | Self::Task(task::Command::Resume { .. }) => true,
+            Self::Review(_) | Self::Do(_) | Self::Task(task::Command::Resume { .. }) => true,
             _ => false,
         }
     }
