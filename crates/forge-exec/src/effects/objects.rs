@@ -169,14 +169,6 @@ impl Worktree {
             .collect())
     }
 
-    /// How two trees differ, for a reader: with renames, without binary data, and from the project's root.
-    pub fn diff(&self, from: &ObjectId, to: &ObjectId) -> Result<String> {
-        let mut command = git::command(&self.root);
-        command.args(["-c", "core.quotePath=false", "diff-tree", "-r", "--patch", "--relative"]);
-        let diff = git::bytes(command.args(["--find-renames", from.as_str(), to.as_str()]))?;
-        Ok(String::from_utf8_lossy(&diff).into_owned())
-    }
-
     /// A patch that turns one tree into another.
     pub fn patch(&self, from: &ObjectId, to: &ObjectId, except: &[&Utf8Path]) -> Result<Vec<u8>> {
         git::bytes(&mut self.diff("--binary", [from, to], except))

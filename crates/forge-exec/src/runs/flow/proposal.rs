@@ -35,7 +35,7 @@ impl Offer {
     pub fn judge(&self, project: &Project, mut objections: Vec<String>) -> Result<Proposal> {
         let (worktree, trees) = (project.worktree()?, [&self.from, &self.to]);
         // Named by the change alone, so that the report does not vary with the files around it.
-        let diff = worktree.diff(&self.from, &self.to)?;
+        let diff = worktree.readable_patch(&self.from, &self.to, &[])?;
         let name =
             format!("proposals/{}-{}", spelled(&self.flow), &Digest::of(&diff).to_string()[..8]);
         let message = format!("forge({}): {}", self.flow, self.nodes.join(", "));
