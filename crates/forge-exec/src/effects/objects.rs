@@ -171,28 +171,38 @@ impl Worktree {
 
     /// A patch that turns one tree into another.
     pub fn patch(&self, from: &ObjectId, to: &ObjectId, except: &[&Utf8Path]) -> Result<Vec<u8>> {
-        git::bytes(&mut self.diff("--binary", [from, to], except))
+        git::bytes(&mut self.diff(&["--binary"], [from, to], except))
     }
 
-    /// The same to be read rather than applied: renames are found, and binary files only named.
+    /// The same to be read rather than applied: from the project's root, with renames found and binary files only named.
     pub fn readable_patch(
         &self,
         from: &ObjectId,
         to: &ObjectId,
         except: &[&Utf8Path],
     ) -> Result<String> {
-        git::output(&mut self.diff("--find-renames", [from, to], except))
+        let relative = format!("--relative={}", self.outer("".into()));
+        git::output(&mut self.diff(&["--find-renames", &relative], [from, to], except))
+            .map(|diff| if diff.is_empty() { diff } else { diff + "\n" })
     }
 
     fn diff(
         &self,
-        option: &str,
+        options: &[&str],
         trees: [&ObjectId; 2],
         except: &[&Utf8Path],
     ) -> std::process::Command {
         let mut command = git::command(&self.top);
         command
-            .args(["diff-tree", "-r", "--patch", option, "--ignore-submodules"])
+            .args([
+                "-c",
+                "core.quotePath=false",
+                "diff-tree",
+                "-r",
+                "--patch",
+                "--ignore-submodules",
+            ])
+            .args(options)
             .args(trees.map(ObjectId::as_str))
             .args(self.scope());
         command.args(except.iter().map(|path| format!(":(exclude,literal){}", self.outer(path))));

@@ -64,7 +64,11 @@ fn diff(project: &Project, subject: Subject<'_>) -> Result<String> {
             let records = worktree.changed(&baseline.tree, &after)?.into_iter();
             let records = records.filter(|path| !layout::is_in_tree(path));
             let as_before = records.map(|path| (path, Content::AsIn(baseline.tree.clone())));
-            worktree.diff(&baseline.tree, &worktree.compose(&after, as_before.collect())?)
+            worktree.readable_patch(
+                &baseline.tree,
+                &worktree.compose(&after, as_before.collect())?,
+                &[],
+            )
         }
     }
 }
