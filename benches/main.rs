@@ -1,5 +1,6 @@
 //! Times Forge's programs beside a peer or a floor, in turns, and prints each ratio.
 
+mod backlog;
 mod evidence;
 mod fixture;
 mod hook;
@@ -8,8 +9,12 @@ mod trace;
 
 fn main() {
     let wanted: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    let groups: [(&str, fn()); 3] =
-        [("hook", hook::run), ("evidence", evidence::run), ("trace", trace::run)];
+    let groups: &[(&str, fn())] = &[
+        ("hook", hook::run),
+        ("loop", backlog::run),
+        ("evidence", evidence::run),
+        ("trace", trace::run),
+    ];
     println!("| Case | Forge | Beside | Its time | Ratio | Target |\n|---|--:|---|--:|--:|--:|");
     for (_, run) in groups
         .iter()

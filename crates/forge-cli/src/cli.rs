@@ -80,6 +80,14 @@ enum Command {
     /// List, park, resume, spawn, complete or abandon tasks
     #[command(subcommand)]
     Task(task::Command),
+    /// Work through BACKLOG.md on the branch forge/run, and keep only what the checks accept
+    Run(backlog::Args),
+    /// Bring the loop's finished tasks onto your branch, and verify them there
+    Land(land::Args),
+    /// Show the latest loop's iterations
+    Log(log::Args),
+    /// Ask whatever is running here to stop before its next step
+    Stop,
     /// Print one line on the task or stage, for Claude Code's status line
     Statusline,
     /// Go on with a command that is waiting or still at work
@@ -176,6 +184,7 @@ impl Command {
         match self {
             Self::Flow(args) => args.runs(),
             Self::Continue(args) => args.token.is_none(),
+            Self::Run(_) | Self::Land(_) => true,
             Self::Review(_) | Self::Do(_) | Self::Task(task::Command::Resume { .. }) => true,
             _ => false,
         }
@@ -207,6 +216,10 @@ impl Command {
             Self::Repair => repair::run(context),
             Self::Do(args) => work::run(context, args),
             Self::Task(command) => task::run(context, command),
+            Self::Run(args) => backlog::run(context, args),
+            Self::Land(args) => land::run(context, args),
+            Self::Log(args) => log::run(context, args),
+            Self::Stop => stop::run(context),
             Self::Statusline => statusline::run(context),
             Self::Continue(args) => proceed::run(context, args),
             Self::Job(args) => job::run(args),

@@ -196,6 +196,22 @@ impl Head {
     }
 }
 
+impl State {
+    /// What a run in this state is doing, to follow its name.
+    pub fn words(&self) -> String {
+        match self {
+            Self::Running(holder) => format!("is running, in process {}", holder.pid),
+            Self::Crashed(_) | Self::Interrupted => {
+                "was cut short, and goes on when its command is run again".into()
+            }
+            Self::Paused(pause) => {
+                format!("is paused: {}", pause.to_string().lines().next().unwrap_or_default())
+            }
+            Self::Finished(summary) => summary.clone(),
+        }
+    }
+}
+
 impl Pause {
     /// How to go on.
     pub fn hint(&self) -> String {

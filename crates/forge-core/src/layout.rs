@@ -15,6 +15,10 @@ pub const RECEIPT: &str = "gate.json";
 pub const CONFIG: &str = ".forge/config.yaml";
 /// What people have accepted.
 pub const ACCEPTED: &str = ".forge/accepted.jsonl";
+/// The backlog loop's tasks, and its log.
+pub const TASKS: &str = ".forge/tasks.jsonl";
+/// See [`TASKS`].
+pub const LOG: &str = ".forge/log.md";
 /// Each task's plans, handoffs and reports, which git ignores.
 pub const WORK: &str = ".forge/work";
 /// The audit log, which git ignores.

@@ -1,6 +1,7 @@
 //! Forge's decisions: stages and their gates, state, config and the write guard.
 //! Files, time and command results arrive as arguments.
 
+pub mod backlog;
 pub mod config;
 pub mod crew;
 pub mod dispatch;

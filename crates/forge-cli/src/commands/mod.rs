@@ -2,6 +2,7 @@
 
 pub mod accept;
 pub mod advance;
+pub mod backlog;
 pub mod brief;
 pub mod check;
 pub mod cost;
@@ -13,6 +14,8 @@ pub mod gate;
 pub mod init;
 pub mod install;
 pub mod job;
+pub mod land;
+pub mod log;
 pub mod note;
 pub mod proceed;
 pub mod reopen;
@@ -21,6 +24,7 @@ pub mod review;
 pub mod rules;
 pub mod status;
 pub mod statusline;
+pub mod stop;
 pub mod task;
 pub mod trace;
 pub mod typed;

@@ -3,19 +3,37 @@
 use std::fmt::Write;
 
 use forge_core::pipeline::status::Status;
+use forge_core::task::board::Task;
 use forge_exec::effects::host;
 use forge_exec::{Result, runs};
+use serde_json::json;
 
 use crate::cli::Context;
 use crate::output::Output;
 
+/// How many unfinished runs are shown.
+const RUNS: usize = 5;
+
 pub fn run(context: &Context) -> Result<Output> {
-    let status = runs::status::status(&context.project()?)?;
-    Ok(Output::new(
-        context.format,
-        &Status { next: host::spell(&status.next), ..status.clone() },
-        || text(&status),
-    ))
+    let project = context.project()?;
+    let status = runs::status::status(&project)?;
+    let tasks: Vec<_> = project.board()?.tasks.into_iter().filter(Task::is_open).collect();
+    let (unfinished, iteration) =
+        (runs::activity::unfinished(&project)?, runs::backlog::latest(&project)?);
+    let mut data = json!(Status { next: host::spell(&status.next), ..status.clone() });
+    (data["tasks"], data["runs"], data["last_iteration"]) =
+        (json!(tasks), json!(unfinished), json!(iteration));
+    let runs = unfinished
+        .iter()
+        .filter(|run| run.kind != "task")
+        .take(RUNS)
+        .map(|run| format!("`{}` {}.\n", run.title(), run.state.words()));
+    let others = tasks
+        .iter()
+        .map(super::task::lines)
+        .chain(runs)
+        .chain(iteration.iter().map(|line| format!("Iteration {line}\n")));
+    Ok(Output::new(context.format, &data, || text(&status) + &others.collect::<String>()))
 }
 
 fn text(status: &Status) -> String {

@@ -11,6 +11,7 @@ use forge_gates::risk::Risk;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
+use crate::backlog::settings::Written;
 use crate::crew::Agents;
 use crate::flow::Orchestration;
 use crate::glob::Globs;
@@ -23,7 +24,7 @@ use crate::yaml::{self, Pairs, Shorthand, Span};
 pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(600);
 
 /// A project's settings.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Config {
     /// The configured checks, in the order in which they run. With none, they are detected.
     pub checks: Vec<Check>,
@@ -39,6 +40,10 @@ pub struct Config {
     pub orchestration: Orchestration,
     /// The models and permissions of headless agents.
     pub agents: Agents,
+    /// The backlog loop's hats and limits.
+    pub backlog: Written,
+    /// A command that tells the person when a hands-off run ends or needs them.
+    pub notify: Option<String>,
 }
 
 /// Paths whose risk a project rates itself. The highest rating that matches stands.
@@ -89,6 +94,8 @@ struct File {
     risk: Option<Ratings>,
     orchestration: Option<Orchestration>,
     agents: Option<Agents>,
+    r#loop: Option<Written>,
+    notify: Option<String>,
     autopilot: IgnoredAny,
     cost_cap: Option<CostCap>,
     health: IgnoredAny,
@@ -149,6 +156,8 @@ impl Config {
             cost_cap: file.cost_cap.unwrap_or_default(),
             orchestration: file.orchestration.unwrap_or_default(),
             agents: file.agents.unwrap_or_default(),
+            backlog: file.r#loop.unwrap_or_default(),
+            notify: file.notify,
         })
     }
 

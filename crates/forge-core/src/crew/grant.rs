@@ -115,6 +115,25 @@ pub fn without_edits(grant: &Grant) -> Grant {
     }
 }
 
+/// Why a builder with this grant could not work, given the deny and ask rules in Claude Code's settings.
+pub fn obstacle(grant: &Grant, refused: &[String], allowed: &[String]) -> Option<String> {
+    let blocks = |rule: &&String| match rule.strip_suffix(')').and_then(|rule| rule.split_once('('))
+    {
+        None => matches!(rule.as_str(), "Edit" | "Write"),
+        Some((tool, pattern)) => {
+            matches!(tool, "Edit" | "Write") && matches!(pattern, "*" | "**" | "./**" | "/**")
+        }
+    };
+    if let Some(rule) = refused.iter().find(blocks) {
+        return Some(format!(
+            "the rule `{rule}` in Claude Code's settings keeps a headless builder from editing"
+        ));
+    }
+    let may_edit =
+        grant.sandbox || grant.allow.iter().chain(allowed).any(|rule| rule.starts_with("Edit"));
+    (!may_edit).then(|| "nothing allows a headless builder to edit files".into())
+}
+
 /// A grant in words.
 pub fn describe(grant: &Grant) -> String {
     let sandbox = grant.sandbox.then(|| "any command inside the sandbox".to_owned());

@@ -30,6 +30,7 @@ pub enum Role {
     Reviewer,
     Collector,
     Auditor,
+    Foreman,
 }
 
 /// The `agents:` block of the config.
@@ -67,6 +68,7 @@ impl Role {
             Self::Skeptic => sheet!("skeptic", Read, "opus"),
             Self::Integrator => sheet!("integrator", Read, "sonnet"),
             Self::SecondOpinion => sheet!("second-opinion", Read, "opus"),
+            Self::Foreman => sheet!("foreman", Read, "sonnet"),
             Self::Builder => sheet!("builder", Edit, "sonnet"),
             Self::Tester => sheet!("tester", Inspect, "haiku"),
             Self::Reviewer => sheet!("reviewer", Read, "sonnet"),

@@ -1,5 +1,6 @@
 //! Each promise to users, end to end.
 
+mod backlog;
 mod catalogue;
 mod check;
 mod dispatch;

@@ -44,6 +44,28 @@ impl<'a> ScratchIndex<'a> {
         git::output(&mut index.git(&["read-tree", tree.as_str()])).map(|_| index)
     }
 
+    /// The same with what the real index knows of the working files, so that git need not read them all.
+    fn informed(worktree: &'a Worktree, tree: &ObjectId) -> Result<Self> {
+        let folder = tempfile::tempdir().map_err(Error::io("create", "a temporary folder"))?;
+        let index = Self { worktree, folder };
+        let real =
+            worktree.top.join(git::run(&worktree.top, &["rev-parse", "--git-path", "index"])?);
+        // Git goes by the index's own time to tell which entries it can trust.
+        let copy = index.folder.path().join("index");
+        let copied = std::fs::copy(&real, &copy).and_then(|_| {
+            std::fs::File::options()
+                .write(true)
+                .open(&copy)?
+                .set_modified(real.metadata()?.modified()?)
+        });
+        copied.map_or_else(
+            |_| Self::of(worktree, tree),
+            |()| {
+                git::output(&mut index.git(&["read-tree", "--reset", tree.as_str()])).map(|_| index)
+            },
+        )
+    }
+
     pub fn git(&self, arguments: &[&str]) -> Command {
         let mut command = git::command(&self.worktree.top);
         command.env("GIT_INDEX_FILE", self.folder.path().join("index"));
@@ -201,7 +223,7 @@ impl Worktree {
         tree: &ObjectId,
         message: &str,
     ) -> Result<std::result::Result<ObjectId, Rejection>> {
-        let index = ScratchIndex::of(self, tree)?;
+        let index = ScratchIndex::informed(self, tree)?;
         let file = index.folder.path().join("message");
         std::fs::write(&file, message).map_err(Error::io("write", "a temporary file"))?;
         let mut command =
@@ -289,6 +311,7 @@ impl Worktree {
         reset.args([
             "reset",
             "--quiet",
+            "--no-refresh",
             source.as_str(),
             "--pathspec-from-file=-",
             "--pathspec-file-nul",

@@ -67,10 +67,7 @@ impl Project {
                     .filter_map(|check| check.report.as_ref())
                     .any(|report| path.starts_with(report))
         };
-        // Two runs of a test suite may share a database or a port.
-        let lock =
-            || Claim::queue(&self.store().shared.join("checks.lock"), "another run of the checks");
-        let _lock = (running != Running::Never).then(lock).transpose()?;
+        let _lock = (running != Running::Never).then(|| self.lock_checks()).transpose()?;
         let mut snapshot = Snapshot::take(&self.root, self.store())?;
         let mut tree = snapshot.digest(counts);
         let mut runs: Vec<Option<(Digest, CheckRun)>> = vec![None; checks.len()];
@@ -146,6 +143,29 @@ impl Project {
             }
         }
         Ok(runs.into_iter().flatten().map(|(_, run)| run).collect())
+    }
+
+    /// Runs a check in a tree that nobody else edits, and keeps no evidence.
+    pub fn run_alone(&self, check: &Check) -> Result<CheckRun> {
+        self.lock_checks().and_then(|_lock| self.run_check(check))
+    }
+
+    /// Two runs of a test suite may share a database or a port.
+    fn lock_checks(&self) -> Result<Claim> {
+        Claim::queue(&self.store().shared.join("checks.lock"), "another run of the checks")
+    }
+
+    /// Runs one of the person's commands that is no check, and gives how it ended and the end of its output.
+    pub fn run_line(
+        &self,
+        line: &str,
+        environment: &[(&str, &str)],
+        timeout: std::time::Duration,
+    ) -> Result<(Ending, String)> {
+        let mut command = self.command(line);
+        command.envs(environment.iter().copied());
+        process::run(command, timeout, (), |(), _| {})
+            .map(|finished| (finished.ending, finished.tail))
     }
 
     /// How long each check last took here.

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use forge_core::config::{Check, Config};
+use forge_core::config::{Check, Config, detect};
 use forge_core::evidence::bundle::{self, Baseline, Bundle, Findings, Row};
 use forge_core::evidence::plan::{self, Depth, Side, Step};
 use forge_core::evidence::state::ObjectId;
@@ -17,7 +17,7 @@ use super::{Checkout, Project, Running, Scope};
 use crate::Result;
 use crate::effects::objects::Content;
 use crate::effects::worktree::Worktree;
-use crate::effects::{files, store, tree};
+use crate::effects::{files, host, store, tree};
 
 /// For how many comparisons the way back is kept.
 const PATCHES_KEPT: usize = 50;
@@ -38,16 +38,22 @@ pub enum Rerun {
     Everything,
     /// Failures that may have had a cause outside the tree.
     Doubtful,
+    /// None, and nothing is run that the verdict does not need. For a tree that nobody else edits.
+    Nothing,
 }
 
 /// One comparison in progress.
 struct Trial<'a> {
     project: &'a Project,
-    checkout: Checkout,
+    config: &'a Config,
+    baseline: &'a Baseline,
+    /// Made when something must be looked up or run there, with the reason if nothing can run.
+    checkout: Option<(Checkout, Option<String>)>,
+    /// The baseline's results that the caller has.
+    known: &'a [CheckRun],
+    read_old: &'a dyn Fn(&str) -> Option<String>,
     edits: &'a [Edit],
     manner: Manner,
-    /// Why the baseline's checkout cannot run anything.
-    unprepared: Option<String>,
     pairs: Vec<CheckPair>,
     rows: Vec<Row>,
     flaky_tests: BTreeSet<TestKey>,
@@ -59,21 +65,53 @@ struct Trial<'a> {
 impl Project {
     /// Compares the working tree, which `after` holds, with a baseline.
     pub fn compare(&self, baseline: Baseline, after: &ObjectId, manner: Manner) -> Result<Bundle> {
+        self.compare_knowing(baseline, after, manner, &[]).map(|(bundle, _)| bundle)
+    }
+
+    /// The same, given results of the baseline. It also gives the results that hold for the change.
+    pub fn compare_knowing(
+        &self,
+        baseline: Baseline,
+        after: &ObjectId,
+        manner: Manner,
+        known: &[CheckRun],
+    ) -> Result<(Bundle, Vec<CheckRun>)> {
         let (worktree, config) = (self.worktree()?, self.config()?);
         let (edits, records): (Vec<_>, Vec<_>) = worktree
             .edits(&baseline.tree, after)?
             .into_iter()
             .partition(|edit| layout::is_in_tree(edit.path()));
-        let mut checkout = self.check_out(&baseline.commit, &baseline.tree)?;
-        let unprepared = checkout.prepare(self, &config.workspace)?;
-        let paths = [tree::list(&checkout.project.root)?, tree::list(&self.root)?];
-        // A config that was broken on the baseline named no checks there.
-        let old_config = checkout.project.config().unwrap_or_default();
-        let checks = |project: &Project, config: &Config, paths| {
-            if config.checks.is_empty() { project.detect(paths) } else { config.checks.clone() }
+        let all = || edits.iter().chain(&records);
+        let read_old = |file: &str| {
+            let file = file.trim_start_matches("./");
+            match all().filter_map(|edit| edit.before.as_ref()).find(|before| before.path == file) {
+                Some(before) => Some(before.text.clone()),
+                None => all().all(|edit| edit.path() != file).then(|| self.read(file).ok())??,
+            }
         };
-        let (old, new) =
-            (checks(&checkout.project, &old_config, &paths[0]), checks(self, &config, &paths[1]));
+        let present = tree::list(&self.root)?;
+        let changed: BTreeSet<_> = all().map(|edit| edit.path().as_str()).collect();
+        let mut former: Vec<_> =
+            present.iter().filter(|path| !changed.contains(path.as_str())).cloned().collect();
+        former.extend(all().filter_map(|edit| Some(edit.before.as_ref()?.path.clone())));
+        former.sort_by(|a, b| a.as_str().cmp(b.as_str()));
+        former.dedup();
+        let paths = [former, present];
+        // A config that was broken on the baseline named no checks there.
+        let old_config =
+            Config::read(&read_old(layout::CONFIG).unwrap_or_default()).unwrap_or_default();
+        let survey = detect::Survey {
+            files: &paths[0],
+            read: &read_old,
+            has_tool: &|tool| host::find(tool).is_some(),
+        };
+        let old = if old_config.checks.is_empty() {
+            detect::checks(survey)
+        } else {
+            old_config.checks.clone()
+        };
+        let new =
+            if config.checks.is_empty() { self.detect(&paths[1]) } else { config.checks.clone() };
         let then = Side { checks: &old, configured: !old_config.checks.is_empty() };
         let now = Side { checks: &new, configured: !config.checks.is_empty() };
         let steps = plan::steps(then, now, &edits, manner.depth, &self.pace());
@@ -81,10 +119,13 @@ impl Project {
 
         let mut trial = Trial {
             project: self,
-            checkout,
+            config: &config,
+            baseline: &baseline,
+            checkout: None,
+            known,
+            read_old: &read_old,
             edits: &edits,
             manner,
-            unprepared,
             pairs: Vec::new(),
             rows: Vec::new(),
             flaky_tests: BTreeSet::new(),
@@ -106,29 +147,43 @@ impl Project {
             partial,
         });
         comparison.flaky.append(&mut trial.flaky_checks);
-        comparison.unknowns.extend(trial.unprepared.clone());
+        comparison
+            .unknowns
+            .extend(trial.checkout.as_ref().and_then(|(_, failure)| failure.clone()));
         comparison
             .review
             .extend(plan::novelty(then, now).map(|message| Note { location: None, message }));
-        if comparison.trend().passes() && manner.depth == Depth::Full {
-            trial.try_new_tests(&worktree, &baseline.tree, after, &mut comparison)?;
+        let explains = manner.rerun != Rerun::Nothing;
+        if explains && comparison.trend().passes() && manner.depth == Depth::Full {
+            trial.try_new_tests(&worktree, after, &mut comparison)?;
         }
         let records: Vec<_> = records.iter().flat_map(Edit::paths).collect();
-        let rollback = (!edits.is_empty())
+        let rollback = (explains && !edits.is_empty())
             .then(|| self.way_back(&worktree, after, &baseline.tree, &records))
             .transpose()?
             .flatten();
-        let unnamed = self.unnamed(&edits, &paths[1]);
-        Ok(Bundle::new(Findings {
+        let unnamed = if explains { self.unnamed(&edits, &paths[1]) } else { Vec::new() };
+        let Trial { rows, pairs, .. } = trial;
+        let mut runs: Vec<_> = pairs.into_iter().filter_map(|pair| pair.after).collect();
+        let unaffected: Vec<_> = known
+            .iter()
+            .filter(|old| {
+                runs.iter().all(|run| run.command != old.command) && old.kind != CheckKind::Syntax
+            })
+            .cloned()
+            .collect();
+        runs.extend(unaffected);
+        let bundle = Bundle::new(Findings {
             baseline,
             edits: &edits,
             ratings: &config.risk,
-            checks: trial.rows,
+            checks: rows,
             comparison,
             unnamed,
             partial,
             rollback,
-        }))
+        });
+        Ok((bundle, runs))
     }
 
     /// A command that undoes the change. The patch holds both sides, so using it loses nothing.
@@ -185,10 +240,6 @@ impl Project {
     fn run_one(&self, check: &Check, running: Running) -> Result<CheckRun> {
         Ok(self.run_checks(std::slice::from_ref(check), Scope::Tree, running)?.remove(0))
     }
-
-    fn definition(&self, command: &str) -> Vec<String> {
-        definition::expand(command, &|file| self.read(file).ok()?)
-    }
 }
 
 impl Trial<'_> {
@@ -218,11 +269,14 @@ impl Trial<'_> {
                 } else {
                     Running::UnlessPassed
                 };
-                let after = self.project.run_one(&check, running)?;
+                let after = self.after(&check, running)?;
                 let before = self.before(&earlier, &after)?;
                 let after = self.confirm(&check, before.as_ref(), after)?;
                 let definitions = commands.map(|[old, new]| {
-                    [self.checkout.project.definition(&old), self.project.definition(&new)]
+                    [
+                        definition::expand(&old, self.read_old),
+                        definition::expand(&new, &|file| self.project.read(file).ok()?),
+                    ]
                 });
                 self.record(CheckPair { before, after: Some(after), definitions });
                 self.tests.extend(Some(check).filter(|check| check.kind == CheckKind::Test));
@@ -242,24 +296,50 @@ impl Trial<'_> {
         self.pairs.push(pair);
     }
 
+    fn after(&self, check: &Check, running: Running) -> Result<CheckRun> {
+        if self.manner.rerun == Rerun::Nothing {
+            self.project.run_alone(check)
+        } else {
+            self.project.run_one(check, running)
+        }
+    }
+
+    fn checkout(&mut self) -> Result<&(Checkout, Option<String>)> {
+        let made = match self.checkout.take() {
+            Some(made) => made,
+            None => {
+                let mut checkout =
+                    self.project.check_out(&self.baseline.commit, &self.baseline.tree)?;
+                let failure = checkout.prepare(self.project, &self.config.workspace)?;
+                (checkout, failure)
+            }
+        };
+        Ok(self.checkout.insert(made))
+    }
+
     /// The baseline's result: from evidence if there is some, and by running it only if it is needed.
-    fn before(&self, candidates: &[Check], after: &CheckRun) -> Result<Option<CheckRun>> {
-        let old = &self.checkout.project;
-        let is_needed =
-            plan::needs_baseline(after, self.edits, self.manner.depth) && self.unprepared.is_none();
+    fn before(&mut self, candidates: &[Check], after: &CheckRun) -> Result<Option<CheckRun>> {
+        let (is_needed, rerun) =
+            (plan::needs_baseline(after, self.edits, self.manner.depth), self.manner.rerun);
         let mut found = None;
         for check in candidates {
             // With nothing changed, the run that has just been made is the baseline's too.
-            let stored = if self.edits.is_empty() && check.run == after.command {
-                after.clone()
-            } else {
-                old.run_one(check, Running::Never)?
-            };
-            let run = match self.manner.rerun {
-                _ if stored == *after => stored,
-                Rerun::Doubtful if plan::still_holds(&stored, after) => stored,
-                _ if is_needed => old.run_one(check, Running::Always)?,
-                _ => break,
+            let mut known = self.known.iter().chain(Some(after).filter(|_| self.edits.is_empty()));
+            let run = match known.find(|run| run.command == check.run) {
+                Some(run) => run.clone(),
+                None => {
+                    let (Checkout { project: old, .. }, failure) = self.checkout()?;
+                    match old.run_one(check, Running::Never)? {
+                        stored if rerun == Rerun::Nothing && stored.is_evidence() => stored,
+                        stored if rerun == Rerun::Doubtful && plan::still_holds(&stored, after) => {
+                            stored
+                        }
+                        _ if is_needed && failure.is_none() => {
+                            old.run_one(check, Running::Always)?
+                        }
+                        _ => break,
+                    }
+                }
             };
             if run.verdict() != Verdict::Unknown {
                 return Ok(Some(run));
@@ -279,7 +359,7 @@ impl Trial<'_> {
         if !plan::deserves_second_run(before, &first) {
             return Ok(first);
         }
-        let second = self.project.run_one(check, Running::Always)?;
+        let second = self.after(check, Running::Always)?;
         self.flaky_tests.extend(plan::recovered(&first, &second));
         if second.verdict() != Verdict::Pass {
             return Ok(first);
@@ -290,9 +370,8 @@ impl Trial<'_> {
 
     /// Red before green: runs the new tests against the old code.
     fn try_new_tests(
-        &self,
+        &mut self,
         worktree: &Worktree,
-        before: &ObjectId,
         after: &ObjectId,
         comparison: &mut Comparison,
     ) -> Result<()> {
@@ -334,13 +413,15 @@ impl Trial<'_> {
             }
         };
         let checks: Vec<_> = self.tests.iter().filter_map(affordable).collect();
-        self.checkout.switch(&worktree.compose(before, grafts)?)?;
+        let (grafted, rerun) = (worktree.compose(&self.baseline.tree, grafts)?, self.manner.rerun);
+        let (checkout, _) = self.checkout()?;
+        checkout.switch(&grafted)?;
         let run = |check: &Check| {
-            let stored = self.checkout.project.run_one(check, Running::Never)?;
-            if stored.is_evidence() && self.manner.rerun != Rerun::Everything {
+            let stored = checkout.project.run_one(check, Running::Never)?;
+            if stored.is_evidence() && rerun != Rerun::Everything {
                 Ok(stored)
             } else {
-                self.checkout.project.run_one(check, Running::Always)
+                checkout.project.run_one(check, Running::Always)
             }
         };
         let runs = checks.iter().map(run).collect::<Result<Vec<_>>>()?;

@@ -160,3 +160,8 @@ fn link(target: &Utf8Path, link: &Utf8Path) -> Result<()> {
         .and_then(|()| platform::link(target, link))
         .map_err(Error::io("link", link))
 }
+
+/// Whether a change to a file calls for the dependencies to be installed again.
+pub fn is_manifest(path: &Utf8Path) -> bool {
+    path.file_name().is_some_and(|name| MANIFESTS.contains(&name))
+}

@@ -25,6 +25,7 @@ pub use self::checkout::Checkout;
 pub use self::checks::{Running, Scope};
 pub use self::comparison::{Manner, Rerun};
 pub use self::conversation::{Conversation, DISPATCHES, Moment};
+pub use self::dependencies::is_manifest;
 pub use self::ground::Ground;
 pub use self::workshop::{Footing, Workshop};
 use crate::effects::host::{self, Caller};

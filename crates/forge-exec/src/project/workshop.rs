@@ -251,6 +251,17 @@ impl Workshop {
                 files::copy(&file, &to.join(path))?;
             }
         }
+        // Hooks that a tool has installed in an ignored folder, as husky does, would otherwise not run.
+        let (original, top) = (&self.checkout.original.top, &self.checkout.top);
+        if let Some(hooks) = git::run(top, &["config", "core.hooksPath"])
+            .ok()
+            .filter(|folder| !top.join(folder).exists())
+        {
+            for file in files::under(&original.join(hooks)) {
+                file.strip_prefix(original)
+                    .map_or(Ok(()), |path| files::copy(&file, &top.join(path)))?;
+            }
+        }
         // Or the hook would make these with its first audit line, and they would pass for the agent's.
         if to.join(".forge").exists() {
             self.project().prepare_shared()?;

@@ -1,7 +1,9 @@
 //! What each command does: gather facts, ask the pure crates, and carry out the answer.
 
 pub mod accept;
+pub mod activity;
 pub mod advance;
+pub mod backlog;
 pub mod check;
 pub mod cost;
 mod court;

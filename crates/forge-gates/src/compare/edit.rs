@@ -44,6 +44,16 @@ impl Edit {
         self.after.as_ref().map_or("", |version| &version.text)
     }
 
+    /// Whether its path or text had these words, and no longer has.
+    pub(super) fn loses(&self, words: &str) -> bool {
+        has(&self.before, words) && !has(&self.after, words)
+    }
+
+    /// The opposite of [`Edit::loses`].
+    pub(super) fn gains(&self, words: &str) -> bool {
+        has(&self.after, words) && !has(&self.before, words)
+    }
+
     /// Its paths: two if it was renamed.
     pub fn paths(&self) -> impl Iterator<Item = &Utf8Path> {
         let old = self.before.as_ref().map(|version| version.path.as_path());
@@ -88,4 +98,10 @@ impl Edit {
         (path.extension() == Some("rs") && ends_file && source::read_tests(path, code).is_empty())
             .then(|| format!("{}\n{tests}", split(&old.text).0.trim_end()))
     }
+}
+
+fn has(version: &Option<Version>, words: &str) -> bool {
+    version.as_ref().is_some_and(|version| {
+        version.path.as_str().contains(words) || version.text.contains(words)
+    })
 }

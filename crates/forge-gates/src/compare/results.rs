@@ -6,7 +6,7 @@ use camino::Utf8PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::pairing::{Test, Written};
-use super::{Comparison, Note, RegressionKind, Sides};
+use super::{Comparison, Edit, Note, RegressionKind, Sides};
 use crate::check::{CheckKind, CheckRun, Ending};
 use crate::location::Location;
 use crate::report::{Outcome, Runner, TestResult};
@@ -123,6 +123,8 @@ fn successors(
     before: &Reported<'_>,
     after: &Reported<'_>,
     written: &Written<'_>,
+    edits: &[Edit],
+    review: &mut Vec<Note>,
 ) -> Vec<Option<usize>> {
     /// What two results may have in common, from most to least telling.
     #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -166,8 +168,30 @@ fn successors(
         for (at, successor) in
             successors.iter_mut().enumerate().filter(|(_, successor)| successor.is_none())
         {
-            *successor = likeness(before, at, step, |owner| written.heir[owner])
-                .and_then(|key| free.get_mut(&key)?.pop());
+            *successor = likeness(before, at, step, |owner| written.heir[owner]).and_then(|key| {
+                let candidates = free.get_mut(&key)?;
+                let name = |side: &Reported<'_>, at: usize| {
+                    side.results[at].path.last().cloned().unwrap_or_default()
+                };
+                let old = name(before, at);
+                let homes: Vec<_> = edits
+                    .iter()
+                    .filter(|edit| step == 3 && !old.contains('[') && edit.loses(&old))
+                    .collect();
+                if homes.is_empty() {
+                    return candidates.pop();
+                }
+                // Only its name is known of it, so it was renamed only if a new name stands where that did.
+                let next = candidates
+                    .iter()
+                    .rposition(|&next| homes.iter().any(|edit| edit.gains(&name(after, next))))?;
+                let message = format!(
+                    "`{old}` is gone and `{}` is new, which is taken for a rename",
+                    name(after, candidates[next])
+                );
+                review.push(Note { location: Some(Location::top(homes[0].path())), message });
+                Some(candidates.remove(next))
+            });
             successor.iter().for_each(|&next| taken[next] = true);
         }
     }
@@ -211,7 +235,7 @@ pub(super) fn compare(sides: Sides<'_>, written: &Written<'_>, found: &mut Compa
             pair.after.iter().any(|run| broke_off(&run))
                 && !pair.before.iter().any(|run| broke_off(&run))
         });
-    let successors = successors(&before, &after, written);
+    let successors = successors(&before, &after, written, sides.edits, &mut found.review);
     let has_new_results = successors.iter().flatten().count() < after.results.len();
     let is_run = |result: &TestResult| matches!(result.outcome, Outcome::Passed | Outcome::Failed);
     let running: BTreeSet<_> = after

@@ -309,3 +309,23 @@ fn a_run_that_broke_is_one_finding_and_a_baseline_that_lacks_set_up_is_unknown()
         "Improved; (`test` named no test on the baseline, so no result could be compared)"
     );
 }
+
+#[test]
+fn a_new_test_elsewhere_does_not_hide_the_loss_of_one_whose_source_is_not_understood() {
+    let verdict = |edits: &[Edit]| {
+        let pair = CheckPair {
+            before: Some(run("kept old")),
+            after: Some(run("kept new")),
+            definitions: None,
+        };
+        show(&compare_with(edits, pair, &BTreeSet::new()))
+    };
+    let elsewhere =
+        [Edit::new("a.lua", Some("test_old"), None), Edit::new("b.lua", None, Some("test_new"))];
+    assert_eq!(verdict(&elsewhere), "Regressed; test_a › test_old no longer runs");
+    let in_place = verdict(&[Edit::new("a.lua", Some("test_old"), Some("test_new"))]);
+    assert_eq!(
+        in_place,
+        "Held; (`test_old` is gone and `test_new` is new, which is taken for a rename)"
+    );
+}
