@@ -1,0 +1,113 @@
+//! Takes what looks like a credential out of text that is about to be stored.
+
+/// What stands in its place.
+pub const REDACTED: &str = "<redacted>";
+
+const PREFIXES: [&str; 16] = [
+    "sk-",
+    "sk_live",
+    "sk_test",
+    "rk_live",
+    "ghp_",
+    "gho_",
+    "ghs_",
+    "ghu_",
+    "github_pat_",
+    "glpat-",
+    "xoxb-",
+    "xoxp-",
+    "AKIA",
+    "AIza",
+    "eyJ",
+    "whsec_",
+];
+const NAMES: [&str; 9] =
+    ["token", "secret", "password", "passwd", "pwd", "passphrase", "key", "credential", "auth"];
+
+/// The same text with each secret replaced. White space is kept.
+pub fn redact(text: &str) -> String {
+    let (mut clean, mut is_announced) = (String::new(), false);
+    for piece in text.split_inclusive(char::is_whitespace) {
+        let word = piece.trim_end();
+        let bare = word.trim_matches(|c: char| !c.is_alphanumeric());
+        if is_announced && could_be_one(bare) {
+            clean.push_str(&word.replacen(bare, REDACTED, 1));
+        } else {
+            clean.push_str(&redact_word(word));
+        }
+        clean.push_str(&piece[word.len()..]);
+        let leads_on = is_announced && matches!(bare, "" | "is" | "was" | "to");
+        let is_scheme = ["bearer", "basic"].iter().any(|it| bare.eq_ignore_ascii_case(it));
+        is_announced = leads_on || is_scheme || names_one(bare);
+    }
+    clean
+}
+
+fn names_one(name: &str) -> bool {
+    let name = name.trim_end_matches(['"', '\'', 's', 'S']).to_ascii_lowercase();
+    NAMES.iter().any(|ending| name.ends_with(ending))
+}
+
+/// Whether the word after "token" is its value, and not more of the sentence.
+fn could_be_one(word: &str) -> bool {
+    word.len() >= 6 && word.contains(char::is_numeric)
+}
+
+fn redact_word(word: &str) -> String {
+    if let Some((scheme, rest)) = word.split_once("://")
+        && let Some((_, host)) = rest.rsplit_once('@').filter(|(user, _)| !user.contains('/'))
+    {
+        return format!("{scheme}://{REDACTED}@{}", redact_word(host));
+    }
+    for (at, sign) in word.match_indices(['=', ':']) {
+        let value = word[at + 1..].trim_matches(['"', '\'', '`', ',', '.', ')']);
+        let is_value = could_be_one(value) || (sign == "=" && value.len() >= 6);
+        if is_value && !value.starts_with(['$', '<', '{']) && names_one(&word[..at]) {
+            return format!("{}{REDACTED}", redact_runs(&word[..=at]));
+        }
+    }
+    redact_runs(word)
+}
+
+fn redact_runs(word: &str) -> String {
+    let is_inner = |c: char| c.is_ascii_alphanumeric() || matches!(c, '-' | '_' | '+');
+    let is_random = |part: &str| {
+        let digits = part.bytes().filter(u8::is_ascii_digit).count();
+        part.len() >= 16 && digits >= 2 && digits < part.len()
+    };
+    let mut clean = String::new();
+    for piece in word.split_inclusive(|c| !is_inner(c)) {
+        let run = piece.trim_end_matches(|c| !is_inner(c));
+        let is_secret = (run.len() >= 12 && PREFIXES.iter().any(|it| run.starts_with(it)))
+            || run.split(['-', '_']).any(is_random);
+        clean.extend([if is_secret { REDACTED } else { run }, &piece[run.len()..]]);
+    }
+    clean
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn credentials_go_and_prose_stays() {
+        let text = "curl -H 'Authorization: Bearer abc123def' https://bob:hunter@example.com/a?api_key=swordfish\n\
+            GITHUB_TOKEN=$TOKEN, not ghp_madeUpForThisTest or 9f86d081884c7d659a2feaa0c55ad015.\n\
+            The password is tr0ub4dor; the token expired in tests/test_primary_key_2.py";
+        insta::assert_snapshot!(redact(text), @"
+        curl -H 'Authorization: Bearer <redacted>' https://<redacted>@example.com/a?api_key=<redacted>
+        GITHUB_TOKEN=$TOKEN, not <redacted> or <redacted>.
+        The password is <redacted>; the token expired in tests/test_primary_key_2.py
+        ");
+    }
+
+    proptest::proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn a_token_goes_from_any_text(before in "\\PC{0,30}", token in "ghp_[A-Za-z0-9]{36}", after in "\\PC{0,30}") {
+            let clean = redact(&format!("{before} {token} {after}"));
+            assert!(!clean.contains(&token), "{clean}");
+        }
+    }
+}
