@@ -69,6 +69,17 @@ enum Command {
     Why(why::Args),
     /// Work with the rules that an agent is told of and held to
     Rules(rules::Args),
+    /// Work with what has been learned
+    Lessons(lessons::Args),
+    /// Decide on the skills that Forge has mined from work that passed
+    Skills(skills::Args),
+    /// Share the lessons, skills and workflows that have proved themselves with your other projects
+    Graduate(graduate::Args),
+    /// Look the lessons over for decay, duplicates and contradictions, and keep the day's digest
+    #[command(alias = "dreamer-run")]
+    Dream,
+    /// Write the cycle's retrospective from the record
+    Retro(retro::Args),
     /// Show what headless agents have spent, against the caps
     Cost,
     /// Examine the installation and the project, and name each fix
@@ -211,6 +222,11 @@ impl Command {
             Self::Cycle(command) => cycle::run(context, command),
             Self::Why(args) => why::run(context, args),
             Self::Rules(args) => rules::run(context, args),
+            Self::Lessons(args) => lessons::run(context, args),
+            Self::Skills(args) => skills::run(context, args),
+            Self::Graduate(args) => graduate::run(context, args),
+            Self::Dream => dream::run(context),
+            Self::Retro(args) => retro::run(context, args),
             Self::Cost => cost::run(context),
             Self::Doctor => doctor::run(context),
             Self::Repair => repair::run(context),

@@ -45,7 +45,7 @@ fn hooks() -> serde_json::Value {
     let hook = |seconds: u32| json!({ "type": "command", "command": program, "args": [], "timeout": seconds });
     let mut guard = hook(30);
     guard["onFailure"] = "block".into();
-    let returned = json!([{ "matcher": format!("^({OPAQUE_TOOLS})$"), "hooks": [hook(30)] }]);
+    let returned = json!([{ "matcher": format!("^({OPAQUE_TOOLS}|Skill)$"), "hooks": [hook(30)] }]);
     json!({ "hooks": {
         "SessionStart": [{ "hooks": [hook(30)] }],
         "SubagentStart": [{ "hooks": [hook(30)] }],

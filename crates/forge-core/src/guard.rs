@@ -126,6 +126,8 @@ pub enum Act {
     Apply,
     /// Starting a flow, unless the project lets agents.
     StartFlow,
+    /// Approving a skill, or changing one that is approved.
+    ApproveSkill,
     /// Removing Forge from Claude Code.
     Uninstall,
     /// Silencing Forge, or speaking to it in a person's name.
@@ -153,6 +155,7 @@ impl Act {
             ("forge", ["flow", ..]) if arguments.iter().any(|word| word == "--apply") => {
                 Some(Self::Apply)
             }
+            ("forge", ["skills", "approve", ..]) => Some(Self::ApproveSkill),
             ("forge", ["uninstall", ..]) => Some(Self::Uninstall),
             ("forge", ["typed" | "job", ..]) | ("forge-hook", _) => Some(Self::TurnOff),
             ("claude", ["plugin" | "plugins", rest @ ..]) => {
@@ -179,6 +182,7 @@ impl Act {
             Self::StartFlow => {
                 "only a person can start a flow while `orchestration.flows_enabled` is off"
             }
+            Self::ApproveSkill => "only a person can approve a skill, or change an approved one",
             Self::Uninstall | Self::TurnOff => "only a person can turn Forge off",
         }
     }
@@ -200,6 +204,9 @@ impl Act {
             }
             Self::StartFlow => {
                 "ask them to type `/forge:flow <name>`, or to run `forge flow <name>` in their own terminal"
+            }
+            Self::ApproveSkill => {
+                "ask them to type `/forge:skills approve <name>`, or to run `forge skills` in their own terminal"
             }
             Self::Uninstall => "ask them to run `forge uninstall` in their own terminal",
             Self::TurnOff => "ask them to type `/forge:off`",

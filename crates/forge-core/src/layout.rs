@@ -27,6 +27,8 @@ pub const EVENTS: &str = ".forge/events.jsonl";
 pub const RULES: &str = ".forge/rules";
 /// The project's flows.
 pub const WORKFLOWS: &str = ".forge/workflows";
+/// The lessons that its team shares.
+pub const LESSONS: &str = ".forge/lessons.yaml";
 /// The rules that it keeps for Cursor.
 pub const CURSOR_RULES: &str = ".cursor/rules";
 /// Either of these makes a folder a project's root.

@@ -13,6 +13,7 @@ pub mod hook;
 pub mod journal;
 pub mod layout;
 pub mod markup;
+pub mod memory;
 pub mod pipeline;
 pub mod review;
 pub mod rules;

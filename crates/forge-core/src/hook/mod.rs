@@ -33,6 +33,8 @@ pub struct Payload {
     pub tool_use_id: String,
     /// What the tool answered. Its shape is the tool's own.
     pub tool_response: serde_json::Value,
+    /// What it printed, if it failed.
+    pub error: String,
     /// How long it ran.
     pub duration_ms: Option<u64>,
     /// The client's record of the conversation.
@@ -60,9 +62,10 @@ pub enum Event {
     UserPromptExpansion,
     /// A tool is about to be called.
     PreToolUse,
-    /// It has returned, or failed.
-    #[serde(alias = "PostToolUseFailure")]
+    /// It has returned.
     PostToolUse,
+    /// It has failed.
+    PostToolUseFailure,
     /// The agent wants to end its turn.
     Stop,
     /// Any other.
@@ -94,6 +97,8 @@ pub struct ToolInput {
     pub cell_id: Option<String>,
     /// Of NotebookEdit: `insert`, `delete`, or by default `replace`.
     pub edit_mode: Option<String>,
+    /// Of Skill, its name. Another tool may give this key any shape.
+    pub skill: serde_json::Value,
 }
 
 impl Payload {
@@ -197,9 +202,15 @@ impl Reply {
         Self { decision: Some("block"), reason: Some(reason), ..Self::default() }
     }
 
-    /// Also shows the person a message.
-    pub fn telling(self, message: String) -> Self {
-        Self { system_message: Some(message), ..self }
+    /// Whether it is such an answer or refusal.
+    pub fn is_block(&self) -> bool {
+        self.decision.is_some()
+    }
+
+    /// Also shows the person a message, after any that it has.
+    pub fn telling(mut self, message: String) -> Self {
+        let earlier = self.system_message.take().map(|earlier| earlier + "\n");
+        Self { system_message: Some(earlier.unwrap_or_default() + &message), ..self }
     }
 
     /// What to print: nothing at all when there is nothing to say.

@@ -104,12 +104,40 @@ const UTILITIES: &[Slash] = &[
     slash("on", "", "Turn Forge on again in this conversation", Action::On),
 ];
 
+const MEMORY: [Slash; 5] = [
+    slash(
+        "lessons",
+        "[list, add, vote, recall, import or enforce]",
+        "Work with what has been learned",
+        Action::Run,
+    ),
+    slash(
+        "skills",
+        "[list, show, approve, edit or reject]",
+        "Decide on the skills that Forge has mined",
+        Action::RunForPerson(Act::ApproveSkill),
+    ),
+    slash(
+        "graduate",
+        "[--dry-run or list]",
+        "Share what has proved itself with your other projects",
+        Action::Run,
+    ),
+    slash(
+        "dreamer-run",
+        "",
+        "Look the lessons over for decay, duplicates and contradictions",
+        Action::Run,
+    ),
+    slash("retro", "[--force]", "Write the cycle's retrospective from the record", Action::Run),
+];
+
 impl Slash {
     /// Every slash command.
     pub fn all() -> impl Iterator<Item = Self> {
         Stage::all()
             .map(|stage| slash(stage.command(), "[notes]", stage.title(), Action::Work(stage)))
-            .chain(UTILITIES.iter().copied())
+            .chain(UTILITIES.iter().copied()).chain(MEMORY)
     }
 
     /// The command with this full name, such as `forge:status`.
@@ -158,7 +186,7 @@ impl Slash {
                 return vec![self.name.into(), "start".into()];
             }
             // Patterns, inputs and paths hold spaces, so they are quoted as they would be in a shell.
-            _ if matches!(self.name, "rules" | "flow" | "review")
+            _ if matches!(self.name, "rules" | "flow" | "review" | "lessons" | "skills")
                 && let Some(words) = shlex::split(rest) =>
             {
                 return arguments.into_iter().chain(words).collect();

@@ -9,6 +9,7 @@ pub mod history;
 pub mod host;
 pub mod interrupts;
 pub mod lines;
+pub mod log;
 pub mod marker;
 pub mod objects;
 pub(crate) mod platform;

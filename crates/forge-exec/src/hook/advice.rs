@@ -55,7 +55,7 @@ impl Notices {
 }
 
 /// What one agent has been told in a conversation, a line each.
-fn told(project: &Project, payload: &Payload) -> Utf8PathBuf {
+pub(super) fn told(project: &Project, payload: &Payload) -> Utf8PathBuf {
     let file = match payload.agent_id.as_str() {
         "" => "told".to_owned(),
         agent => format!("told-{}", Digest::of(agent)),
@@ -94,10 +94,13 @@ pub(super) fn open(project: &Project, event: Event, opening: &str) -> Reply {
     }
 }
 
-/// The rules that a prompt names.
-pub(super) fn mentioned(project: &Project, prompt: &str) -> Result<Reply> {
+/// The rules that a prompt names, leaving room for so many more bytes.
+pub(super) fn mentioned(project: &Project, prompt: &str, beside: usize) -> Result<String> {
+    if !prompt.contains('@') {
+        return Ok(String::new());
+    }
     let rules = project.rules()?;
     let heading = "[Forge] The rules that this prompt names:";
-    let text = rules::digest(heading, rules.mentioned(prompt), CONTEXT_CHARS);
-    Ok(Reply::context(Event::UserPromptSubmit, &host::spell(&text)))
+    let room = CONTEXT_CHARS.saturating_sub(beside);
+    Ok(host::spell(&rules::digest(heading, rules.mentioned(prompt), room)))
 }

@@ -2,6 +2,7 @@
 //! project it does and writes nothing.
 
 mod advice;
+mod recall;
 mod rulings;
 mod tool_call;
 mod turn;
@@ -13,6 +14,7 @@ use camino::Utf8PathBuf;
 use forge_core::guard::Objection;
 use forge_core::hook::slash::Slash;
 use forge_core::hook::{Event, Payload, Reply, context};
+use forge_core::pipeline::status::Status;
 use forge_memory::journal::Journal;
 
 use crate::effects::{files, host};
@@ -33,22 +35,15 @@ pub fn answer(input: impl Read) -> String {
     };
     let answer = || match payload.hook_event_name {
         Event::PreToolUse => tool_call::answer(&payload).write(),
-        Event::PostToolUse => {
-            turn::result(&payload);
-            String::new()
-        }
+        Event::PostToolUse | Event::PostToolUseFailure => returned(&payload).write(),
         // A dispatched agent is briefed and judged by the run that started it.
         _ if is_dispatched() => String::new(),
-        Event::Stop => attended(&payload)
-            .map(|project| {
-                turn::stop(&project, &payload)
-                    .unwrap_or_else(|error| unsure(&payload, &error.explained()))
-                    .write()
-            })
-            .unwrap_or_default(),
+        Event::Stop => {
+            attended(&payload).map(|project| stop(&project, &payload).write()).unwrap_or_default()
+        }
         Event::SessionStart => session_start(&payload).write(),
         Event::SubagentStart => attended(&payload)
-            .map(|project| advice::open(&project, Event::SubagentStart, "").write())
+            .map(|project| open(&project, &payload, "", "").write())
             .unwrap_or_default(),
         Event::UserPromptSubmit => prompt(&payload).unwrap_or_default().write(),
         Event::UserPromptExpansion if Slash::named(&payload.command_name).is_some() => {
@@ -118,39 +113,75 @@ pub fn turn_on(project: &Project, payload: &Payload) -> Result<()> {
 
 /// What the model needs to know of where a project stands.
 pub fn briefing(project: &Project) -> Result<String> {
-    let status = runs::status::status(project)?;
-    Ok(forge_core::task::statusline::briefing(&project.board()?)
-        + &context::session(
-            &status,
-            &project.latest(Journal::Decisions, 3)?,
-            &project.latest(Journal::Reflections, 1)?,
-        ))
+    describe(project, &runs::status::status(project)?)
+}
+
+fn describe(project: &Project, status: &Status) -> Result<String> {
+    Ok(forge_core::task::statusline::briefing(&project.board()?) + &context::session(
+        status,
+        &project.latest(Journal::Decisions, 3)?,
+        &project.latest(Journal::Reflections, 1)?,
+    ))
 }
 
 fn session_start(payload: &Payload) -> Reply {
     let Some(project) = attended(payload) else { return Reply::default() };
     advice::forget(&project, payload);
-    let open = |text: &str| advice::open(&project, Event::SessionStart, text);
-    match briefing(&project) {
-        Ok(text) => open(&host::spell(&text)),
+    let described = runs::status::status(&project)
+        .and_then(|status| Ok((describe(&project, &status)?, status.task)));
+    let reply = match described {
+        Ok((text, task)) => {
+            let task = task.map(|task| task.title).unwrap_or_default();
+            open(&project, payload, &host::spell(&text), &task)
+        }
         Err(error) => {
             let text = host::spell(&format!("[Forge] {}", error.explained()));
-            open(&format!("{text}\n")).telling(text)
+            open(&project, payload, &format!("{text}\n"), "").telling(text)
         }
-    }
+    };
+    recall::warn(reply, project.memory().lend_skills().err().map(|error| error.explained()))
+}
+
+/// What an agent starts with: an opening text, then the lessons, then the standing rules.
+fn open(project: &Project, payload: &Payload, opening: &str, task: &str) -> Reply {
+    let room = context::BUDGET.saturating_sub(opening.len());
+    let (lessons, problem) = recall::opening(project, payload, task, room);
+    let reply = advice::open(project, payload.hook_event_name, &[opening, &lessons].concat());
+    recall::warn(reply, problem.filter(|_| payload.hook_event_name == Event::SessionStart))
 }
 
 fn prompt(payload: &Payload) -> Option<Reply> {
     let project = attended(payload)?;
-    let mentioned = || {
-        if payload.prompt.contains('@') {
-            advice::mentioned(&project, &payload.prompt)
-        } else {
-            Ok(Reply::default())
-        }
-    };
-    let reply = turn::prompt(&project, payload).and_then(|()| mentioned());
-    Some(reply.unwrap_or_else(|error| unsure(payload, &error.explained())))
+    let lessons = recall::prompt(&project, payload);
+    let reply = turn::prompt(&project, payload).and_then(|()| {
+        let rules = advice::mentioned(&project, &payload.prompt, lessons.len())?;
+        Ok(Reply::context(Event::UserPromptSubmit, &(rules + &lessons)))
+    });
+    let reply = reply.unwrap_or_else(|error| unsure(payload, &error.explained()));
+    Some(recall::correction(&project, payload).into_iter().fold(reply, Reply::telling))
+}
+
+fn returned(payload: &Payload) -> Reply {
+    if payload.tool_name != "Skill" {
+        turn::result(payload);
+    }
+    let lessons = attended(payload).map(|project| recall::result(&project, payload));
+    Reply::context(payload.hook_event_name, &lessons.unwrap_or_default())
+}
+
+fn stop(project: &Project, payload: &Payload) -> Reply {
+    let reply =
+        turn::stop(project, payload).unwrap_or_else(|error| unsure(payload, &error.explained()));
+    if reply.is_block() {
+        return reply;
+    }
+    match project.memory().end_turn(&payload.session_id) {
+        Ok(news) => news
+            .iter()
+            .map(|line| host::spell(&format!("[Forge] {line}")))
+            .fold(reply, Reply::telling),
+        Err(error) => recall::warn(reply, Some(error.explained())),
+    }
 }
 
 fn is_dispatched() -> bool {
@@ -191,6 +222,7 @@ fn unsure(payload: &Payload, cause: &str) -> Reply {
         | Event::SubagentStart
         | Event::UserPromptSubmit
         | Event::PostToolUse
+        | Event::PostToolUseFailure
         | Event::Stop
         | Event::UserPromptExpansion => Reply::default().telling(message),
     }

@@ -4,14 +4,14 @@ use std::cmp::Reverse;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use forge_core::guard::{self, Act, Objection};
-use forge_core::hook::{Event, GUARDED_TOOLS, Payload, Reply};
+use forge_core::hook::{CONTEXT_CHARS, Event, GUARDED_TOOLS, Payload, Reply};
 use forge_core::layout::Zone;
 use forge_core::pipeline::Position;
 use forge_core::rules::Writing;
 use forge_core::shell::{self, Change, Effects, Write};
 
 use super::rulings::Rulings;
-use super::turn;
+use super::{recall, turn};
 use crate::effects::git::Repository;
 use crate::effects::{files, host};
 use crate::project::Project;
@@ -53,14 +53,17 @@ pub(super) fn answer(payload: &Payload) -> Reply {
     let heard = guarded.chain(ruled).filter(|(project, _)| !super::is_off(project, payload));
     let strictest = heard.min_by_key(|(_, it)| Reverse(it.strictness()));
     if !matches!(strictest, Some((_, Objection::Deny(_)))) {
-        turn::call(rulings.0.iter().map(|ruling| &ruling.project), payload, named);
+        turn::call(rulings.0.iter().map(|ruling| &ruling.project), payload, named.clone());
     }
     if let Some((project, objection)) = strictest {
         project.audit("objection", serde_json::json!({ "conversation": payload.session_id, "tool": payload.tool_name, "reason": objection.reason() }));
         return Reply::object(objection.clone().reworded(host::spell));
     }
     let notices = rulings.0.iter().map(|ruling| ruling.notices.deliver(&ruling.project, payload));
-    Reply::context(Event::PreToolUse, &host::spell(&String::from_iter(notices)))
+    let notices = host::spell(&String::from_iter(notices));
+    let room = CONTEXT_CHARS.saturating_sub(notices.len());
+    let lessons = rulings.0.iter().map(|it| recall::edits(&it.project, payload, &named, room));
+    Reply::context(Event::PreToolUse, &(notices + &String::from_iter(lessons)))
 }
 
 fn effects(payload: &Payload) -> Effects {
@@ -120,11 +123,12 @@ fn judge_outside(payload: &Payload, path: &Utf8Path) -> Option<(Project, Objecti
     }
     let project = super::project(payload)?;
     let store = Repository::around(&project.root).map(|repository| repository.common.join("forge"));
-    let own: Vec<Utf8PathBuf> = ["plugin", "stores"]
-        .iter()
-        .map(|folder| files::resolve(&host::forge_home().join(folder)))
-        .chain(store)
-        .collect();
+    let own: Vec<Utf8PathBuf> =
+        ["plugin", "stores", "memory", "skills", "workflows", crate::memory::GLOBAL_LESSONS]
+            .iter()
+            .map(|folder| files::resolve(&host::forge_home().join(folder)))
+            .chain(store)
+            .collect();
     let is_setting = path == files::resolve(&host::client_home().join("settings.json"))
         || path.starts_with(files::resolve(&host::forge_home().join("workflows")))
         || forge_core::layout::zone(path) == Zone::Setting;

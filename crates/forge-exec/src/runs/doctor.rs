@@ -73,7 +73,10 @@ pub fn doctor(project: Option<&Project>) -> Vec<Symptom> {
     let mut chart = Chart::default();
     installation(&mut chart, project);
     match project {
-        Some(project) => _ = examine(&mut chart, project),
+        Some(project) => {
+            _ = examine(&mut chart, project);
+            chart.sound("memory", project.memory().examine());
+        }
         None => chart.ill(
             "project",
             Condition::Note,

@@ -2,11 +2,13 @@
 
 use camino::{Utf8Path, Utf8PathBuf};
 use forge_core::layout;
+use forge_core::memory::enforce::Patterns;
 use forge_core::rules::{Draft, GUIDE, Rule};
 use forge_gates::prose::nearest;
+use forge_memory::votes::{Rated, Tier};
 use serde_json::json;
 
-use crate::effects::files;
+use crate::effects::{files, host};
 use crate::project::Project;
 use crate::{Error, Result};
 
@@ -45,4 +47,21 @@ pub fn show(project: &Project, name: &str) -> Result<Vec<Rule>> {
         return Err(Error::usage(format!("there is no rule named `{name}`"), hint));
     }
     Ok(found)
+}
+
+/// Adds a rule that refuses these patterns, or with none those that a lesson speaks against.
+pub fn enforce(project: &Project, lesson: &str, given: Patterns) -> Result<Rule> {
+    let Rated { lesson, tier, .. } = project.memory().lesson(lesson)?;
+    if tier == Tier::Global {
+        let problem =
+            format!("{} came from another project, and stays out of this one's files", lesson.id);
+        return Err(Error::usage(problem, "write a rule of your own with `forge rules add`"));
+    }
+    let named = || Patterns::of(&lesson, &|word| host::find(word).is_some());
+    let patterns = if given == Patterns::default() { named() } else { given };
+    let draft = patterns.rule(&lesson).ok_or_else(|| {
+        let hint = "name it with `--forbid PATTERN` or `--forbid-command PATTERN`";
+        Error::usage(format!("{} has nothing in backticks that it speaks against", lesson.id), hint)
+    })?;
+    add(project, &draft)
 }

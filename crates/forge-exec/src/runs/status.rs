@@ -38,5 +38,7 @@ pub fn brief(project: Option<&Project>, stage: Option<Stage>) -> Result<(Stage, 
         .transpose()?;
     let stage = stage.or(position.map(|position| position.stage)).ok_or(Error::NoPipeline)?;
     let rules = project.map_or(Ok(Rules::default()), Project::rules)?;
-    Ok((stage, brief::brief(stage, &config, position, &rules)))
+    let task = project.and_then(|project| status(project).ok()?.task).map(|task| task.title);
+    let lessons = project.map(|it| it.memory().for_stage(stage, &task.unwrap_or_default()));
+    Ok((stage, brief::brief(stage, &config, position, &rules) + &lessons.unwrap_or_default()))
 }

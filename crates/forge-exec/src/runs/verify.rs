@@ -53,6 +53,7 @@ pub fn verify(project: &Project, request: Request<'_>) -> Result<Bundle> {
             host::narrate(
                 "nothing has changed since this was verified; `--fresh` runs the checks again",
             );
+            project.memory().verified(request.conversation, &bundle);
             return Ok(bundle);
         }
         let after = worktree.capture(&status)?;
@@ -72,6 +73,7 @@ pub fn verify(project: &Project, request: Request<'_>) -> Result<Bundle> {
             _ => {}
         }
         project.keep_bundle(Some(key), status.state, &bundle)?;
+        project.memory().verified(request.conversation, &bundle);
         return Ok(bundle);
     }
 }

@@ -1,0 +1,65 @@
+//! Keeps and gathers what a project has to go by: gate results, spikes, plans and architecture.
+
+use forge_memory::lesson::Source;
+use forge_memory::precedent::{self, Record, Round};
+use forge_memory::spike::Spike;
+
+use super::{Memory, global_log, graduation};
+use crate::Result;
+use crate::effects::files::{self, Part};
+use crate::effects::host;
+use crate::effects::log::Log;
+
+/// Where past plans and architecture documents are usually kept.
+const PLACES: [&str; 8] = [
+    "implementations",
+    "ARCHITECTURE.md",
+    "docs/architecture.md",
+    "docs/architecture",
+    "docs/adr",
+    "docs/decisions",
+    "docs/design",
+    "pipeline/03-architecture",
+];
+/// How many documents are read from each place, and how much of each.
+const DOCUMENTS: usize = 200;
+const DOCUMENT_BYTES: usize = 32 << 10;
+
+impl Memory<'_> {
+    pub(super) fn rounds(self) -> Log<Round> {
+        self.log("gates")
+    }
+
+    pub(super) fn precedent(self) -> Result<Record> {
+        let mut documents = Vec::new();
+        for place in PLACES {
+            let found = files::under(&self.project.root.join(place)).into_iter();
+            for file in found.filter(|file| file.extension() == Some("md")).rev().take(DOCUMENTS) {
+                let text =
+                    files::read_part(&file, Part::First(DOCUMENT_BYTES))?.unwrap_or_default();
+                let path = file.strip_prefix(&self.project.root).unwrap_or(&file);
+                documents.push((path.to_string(), text));
+            }
+        }
+        // The project's own come last, so they have the last word.
+        let spikes = [global_log("spikes").read()?, self.log::<Spike>("spikes").read()?].concat();
+        Ok(Record {
+            rounds: self.rounds().read()?,
+            spikes: Spike::live(spikes.into_iter(), host::now()),
+            documents,
+        })
+    }
+
+    /// A line for each system, and each pair, whose gates often fail.
+    pub(crate) fn risks(self) -> Result<Vec<String>> {
+        Ok(precedent::risks(&self.rounds().read()?, |_| true))
+    }
+
+    pub(super) fn keep_spike(self, spike: Spike) -> Result<()> {
+        self.log("spikes").extend(vec![spike.clone()])?;
+        if spike.tool.is_some() && graduation::is_on() {
+            global_log("spikes").extend(vec![spike.clone()])?;
+        }
+        self.take_in(spike.draft().map(|draft| (draft, Source::Spike)), None).map(drop)
+    }
+}
