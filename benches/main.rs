@@ -5,6 +5,7 @@ mod evidence;
 mod fixture;
 mod hook;
 mod measure;
+mod memory;
 mod trace;
 
 fn main() {
@@ -13,7 +14,7 @@ fn main() {
         ("hook", hook::run),
         ("loop", backlog::run),
         ("evidence", evidence::run),
-        ("trace", trace::run),
+        ("trace", trace::run), ("memory", memory::run),
     ];
     println!("| Case | Forge | Beside | Its time | Ratio | Target |\n|---|--:|---|--:|--:|--:|");
     for (_, run) in groups

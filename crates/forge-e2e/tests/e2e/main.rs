@@ -13,6 +13,7 @@ mod guard;
 mod install;
 mod proposal;
 mod review;
+mod memory;
 mod rules;
 mod runners;
 mod slash;
