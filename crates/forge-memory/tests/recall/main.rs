@@ -42,15 +42,16 @@ fn lessons() -> Vec<Lesson> {
     rows(include_str!("lessons.txt")).map(lesson).collect()
 }
 
-/// The tuning half, and the held-out one.
-fn halves() -> [Vec<Case>; 2] {
-    let case = |row: Vec<&'static str>| Case {
+fn cases(text: &'static str) -> impl Iterator<Item = Case> {
+    rows(text).map(|row| Case {
         wanted: row[0].split(' ').filter(|key| *key != "-").map(str::to_owned).collect(),
         text: row[1],
-    };
-    [0, 1].map(|first| {
-        rows(include_str!("situations.txt")).skip(first).step_by(2).map(case).collect()
     })
+}
+
+/// The tuning half, and the held-out one.
+fn halves() -> [Vec<Case>; 2] {
+    [0, 1].map(|first| cases(include_str!("situations.txt")).skip(first).step_by(2).collect())
 }
 
 fn forge(lessons: &[Lesson]) -> impl Fn(&str) -> Vec<String> + use<> {
@@ -147,13 +148,12 @@ fn the_tuning_half() {
     "#);
 }
 
-#[test]
-fn the_held_out_half() {
-    let (lessons, [tuning, held_out]) = (lessons(), halves());
-    assert_eq!((lessons.len(), tuning.len(), held_out.len()), (200, 50, 50));
+/// A row for Forge and for each baseline.
+fn compare(judged: &[Case]) -> String {
+    let (lessons, [tuning, _]) = (lessons(), halves());
     let score = bm25(&lessons);
     let scored = std::collections::BTreeMap::from_iter(
-        tuning.iter().chain(&held_out).map(|it| (it.text, score(it.text))),
+        tuning.iter().chain(judged).map(|it| (it.text, score(it.text))),
     );
     let cut = |cases: &[Case], (floor, share): (f32, f32)| {
         Totals::of(cases, |text| {
@@ -169,17 +169,34 @@ fn the_held_out_half() {
     let tuned =
         grid.max_by(|a, b| cut(&tuning, *a).f1().total_cmp(&cut(&tuning, *b).f1())).unwrap();
     let latest = |_: &str| lessons.iter().rev().take(5).map(|it| it.id.0.clone()).collect();
-    let ours = Totals::of(&held_out, forge(&lessons));
+    let ours = Totals::of(judged, forge(&lessons));
     let table = [
         ours.row("Forge"),
-        cut(&held_out, (0.0, 0.0)).row("BM25, best five"),
-        cut(&held_out, tuned).row("BM25, tuned cut-offs"),
-        Totals::of(&held_out, latest).row("Five most recent"),
+        cut(judged, (0.0, 0.0)).row("BM25, best five"),
+        cut(judged, tuned).row("BM25, tuned cut-offs"),
+        Totals::of(judged, latest).row("Five most recent"),
     ];
-    insta::assert_snapshot!(table.concat(), @"
+    table.concat()
+}
+
+#[test]
+fn the_held_out_half() {
+    let [tuning, held_out] = halves();
+    assert_eq!((lessons().len(), tuning.len(), held_out.len()), (200, 50, 50));
+    insta::assert_snapshot!(compare(&held_out), @"
     Forge: precision 0.76 (26/34), recall 0.68 (26/38), rightly silent 12/13
     BM25, best five: precision 0.14 (35/250), recall 0.92 (35/38), rightly silent 0/13
     BM25, tuned cut-offs: precision 0.68 (26/38), recall 0.68 (26/38), rightly silent 9/13
     Five most recent: precision 0.00 (0/250), recall 0.00 (0/38), rightly silent 0/13
+    ");
+}
+
+#[test]
+fn the_situations_written_later() {
+    insta::assert_snapshot!(compare(&Vec::from_iter(cases(include_str!("later.txt")))), @"
+    Forge: precision 0.92 (70/76), recall 0.91 (70/77), rightly silent 20/24
+    BM25, best five: precision 0.15 (74/500), recall 0.96 (74/77), rightly silent 0/24
+    BM25, tuned cut-offs: precision 0.72 (66/92), recall 0.86 (66/77), rightly silent 15/24
+    Five most recent: precision 0.00 (1/500), recall 0.01 (1/77), rightly silent 0/24
     ");
 }
