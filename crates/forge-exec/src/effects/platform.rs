@@ -83,6 +83,10 @@ mod unix {
     pub(crate) fn link(target: &Utf8Path, link: &Utf8Path) -> io::Result<()> {
         std::os::unix::fs::symlink(target, link)
     }
+
+    pub(crate) fn read_at(file: &std::fs::File, bytes: &mut [u8], start: u64) -> io::Result<usize> {
+        std::os::unix::fs::FileExt::read_at(file, bytes, start)
+    }
 }
 
 #[cfg(windows)]
@@ -130,5 +134,9 @@ mod windows {
         } else {
             std::os::windows::fs::symlink_file(target, link)
         }
+    }
+
+    pub(crate) fn read_at(file: &std::fs::File, bytes: &mut [u8], start: u64) -> io::Result<usize> {
+        std::os::windows::fs::FileExt::seek_read(file, bytes, start)
     }
 }

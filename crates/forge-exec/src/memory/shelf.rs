@@ -1,7 +1,6 @@
 //! One file of lessons, with the votes on them and the index that hooks read.
 
 use std::fs::File;
-use std::io::{Read, Seek, SeekFrom};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use forge_core::layout;
@@ -13,8 +12,8 @@ use forge_memory::votes::{self, Ballot, Rated, Tier};
 use serde::{Deserialize, Serialize};
 
 use crate::effects::files::{self, Marks};
-use crate::effects::host;
 use crate::effects::log::Log;
+use crate::effects::{host, platform};
 use crate::project::Project;
 use crate::{Error, Result};
 
@@ -132,9 +131,8 @@ fn open(path: &Utf8Path) -> Option<Table> {
     let file = File::open(path).ok()?;
     Table::open(Box::new(move |start, length| {
         (length as u64 <= files::MAX_TEXT_BYTES).then_some(())?;
-        let (mut file, mut bytes) = (&file, vec![0; length]);
-        file.seek(SeekFrom::Start(start as u64)).and_then(|_| file.read_exact(&mut bytes)).ok()?;
-        Some(bytes)
+        let mut bytes = vec![0; length];
+        (platform::read_at(&file, &mut bytes, start as u64).ok()? == length).then_some(bytes)
     }))
 }
 

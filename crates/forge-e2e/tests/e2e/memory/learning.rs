@@ -73,7 +73,10 @@ fn a_workflow_repeated_three_times_becomes_a_skill_that_loads_and_no_token_is_st
     project
         .forge(&["skills", "edit", "render-routine", "--description", "Use to add a page."])
         .exits(0);
-    project.forge(&["skills", "approve", "render-routine"]).exits(0);
+    let sent = project.converse("/forge:skills approve render-routine", vec![]);
+    assert!(sent.text().contains("only a person"));
+    let typed = json!({ "command_name": "forge:skills", "command_args": "approve render-routine" });
+    assert!(told(&project, "typed", "UserPromptExpansion", typed).contains("Approved"));
     project.sh("rm -r ~/.forge/plugin/forge/skills && forge install");
     let loaded = project.converse(
         "Add a page.",
