@@ -27,10 +27,44 @@ pub fn planned() -> Sandbox {
     project
 }
 
-/// The same with code in three languages. A fifth of the files are tests, and one test in each cites a
-/// requirement; a quarter of the others carry a tag.
+/// The same with its code.
 pub fn built() -> Sandbox {
-    let project = planned();
+    with_code(planned(), id)
+}
+
+/// As many requirements and as much code in a repository with no Forge files, as spec-kit features
+/// that each start at FR-001 and T001.
+pub fn in_features() -> Sandbox {
+    const EACH: usize = 20;
+    let feature = |number: usize| format!("{:03}-report", number / EACH + 1);
+    let local = |number: usize| format!("FR-{:03}", number % EACH + 1);
+    let project = Sandbox::empty();
+    for first in (0..REQUIREMENTS).step_by(EACH) {
+        let (mut spec, mut tasks) = (
+            String::from("# Reports\n\n## Functional Requirements\n\n"),
+            String::from("# Tasks\n\n"),
+        );
+        for number in first..first + EACH {
+            let id = local(number);
+            writeln!(spec, "- **{id}**: The service MUST answer request kind {number} with its stored total, or with status 404.").unwrap();
+            writeln!(
+                tasks,
+                "- [x] T{:03} [P] Build report {number} in src/part{}.py ({id})",
+                number - first + 1,
+                number * 5 + 1
+            )
+            .unwrap();
+        }
+        project
+            .write(format!("specs/{}/spec.md", feature(first)), &spec)
+            .write(format!("specs/{}/tasks.md", feature(first)), &tasks);
+    }
+    with_code(project, |number| format!("{}/{}", feature(number), local(number)))
+}
+
+/// Adds code in three languages. A fifth of the files are tests, and one test in each cites a
+/// requirement; a quarter of the others carry a tag.
+fn with_code(project: Sandbox, id: impl Fn(usize) -> String) -> Sandbox {
     for number in 0..FILES {
         let (is_test, language) = (number % 5 == 0, number % 3);
         let comment = if language == 1 { "#" } else { "//" };

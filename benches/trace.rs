@@ -27,6 +27,18 @@ pub fn run() {
         ROUNDS,
         Some(2.0),
     );
+    let features = fixture::in_features();
+    compare(
+        "`trace`, finding 100 spec-kit features",
+        Case::new(features.command(program("forge")), &["trace"]).printing("2000 implemented"),
+        (
+            "rg -o FR-[0-9]+",
+            &mut Case::new(features.command("rg"), &["-n", "-o", "FR-[0-9]+", "."])
+                .printing("FR-020"),
+        ),
+        ROUNDS,
+        Some(2.0),
+    );
     let peak = getrusage(UsageWho::RUSAGE_CHILDREN).unwrap().max_rss() / 1024;
     println!("| `trace`, peak memory of any child | {peak} MB | | | | 200 MB |");
 }

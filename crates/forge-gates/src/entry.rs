@@ -1,6 +1,7 @@
 //! Finds the things that a document defines under an ID, whatever they are: requirements, tasks or
 //! feedback. A definition is a heading, a list item, a line of its own or a table row.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
@@ -31,10 +32,11 @@ pub(crate) enum Form {
 
 const SEPARATORS: [char; 12] = [':', '：', '—', '–', '-', '.', ')', ']', '|', '·', ' ', '\n'];
 
-/// Every entry of a document. Under `noun`, a heading such as "Requirement 3" is one too.
-pub(crate) fn entries(document: &Document, noun: &str) -> Vec<Entry> {
+/// Every entry of a document. Under one of `nouns`, a heading such as "Requirement 3" or
+/// "Requirement: Two-factor login" is one too.
+pub(crate) fn entries(document: &Document, nouns: &[&str]) -> Vec<Entry> {
     let mut entries: Vec<_> =
-        (0..document.blocks.len()).filter_map(|at| entry(document, at, noun)).collect();
+        (0..document.blocks.len()).filter_map(|at| entry(document, at, nouns)).collect();
     // A line of its own has no section, so what follows is its body up to the next entry.
     for at in 0..entries.len() {
         let first = entries[at].blocks.start;
@@ -42,7 +44,8 @@ pub(crate) fn entries(document: &Document, noun: &str) -> Vec<Entry> {
             let mut later = entries[at + 1..].iter().map(|entry| entry.blocks.start);
             let next = later.find(|&next| document.blocks[next].depth == 0);
             let body = &document.blocks[first..next.unwrap_or(document.blocks.len())];
-            entries[at].blocks.end = first + body.iter().take_while(|b| !b.is_heading()).count();
+            let own = body.iter().take_while(|b| !b.is_heading() && b.file == body[0].file);
+            entries[at].blocks.end = first + own.count();
         }
     }
     entries
@@ -83,11 +86,11 @@ pub(crate) fn definitions(document: &Document, entries: Vec<Entry>) -> Definitio
     sorted
 }
 
-fn entry(document: &Document, at: usize, noun: &str) -> Option<Entry> {
+fn entry(document: &Document, at: usize, nouns: &[&str]) -> Option<Entry> {
     let block = &document.blocks[at];
     let (form, (id, title)) = match block.kind {
-        Kind::Heading(_) => (Form::Heading, in_heading(&block.text, noun)?),
-        Kind::Row(_) => (Form::Row, in_row(document, at)?),
+        Kind::Heading(_) => (Form::Heading, in_heading(&block.text, nouns)?),
+        Kind::Row(_) => (Form::Row, in_row(document, at).map(|(id, title)| (id.into(), title))?),
         Kind::Item(_) | Kind::Paragraph => {
             let (id, rest) = leading(&block.text)?;
             let goes_on = rest.trim_start().starts_with(|c: char| c.is_lowercase() || c == '\'');
@@ -101,12 +104,17 @@ fn entry(document: &Document, at: usize, noun: &str) -> Option<Entry> {
                 return None;
             }
             let stressed = block.stressed || block.checkbox().is_some();
-            (if stressed { Form::Stressed } else { Form::Plain }, (id, rest))
+            (if stressed { Form::Stressed } else { Form::Plain }, (id.into(), rest))
         }
         Kind::Header | Kind::Code => return None,
     };
     let title = title.trim_start_matches(SEPARATORS).trim().replace('\n', " ");
-    Some(Entry { id: Id::new(id), title, blocks: document.extent(at), form })
+    Some(Entry {
+        id: Id::within(document.feature(at), &id),
+        title,
+        blocks: document.extent(at),
+        form,
+    })
 }
 
 fn is_state(text: &str) -> bool {
@@ -129,12 +137,14 @@ fn leading(text: &str) -> Option<(&str, &str)> {
     (!listed && !short_range).then_some((id, rest))
 }
 
-fn in_heading<'a>(text: &'a str, noun: &str) -> Option<(&'a str, &'a str)> {
+fn in_heading<'a>(text: &'a str, nouns: &[&str]) -> Option<(Cow<'a, str>, &'a str)> {
     let unnumbered = text.trim_start_matches(|c: char| !c.is_alphabetic());
-    let named = unnumbered
-        .split_at_checked(noun.len())
-        .filter(|(word, rest)| word.eq_ignore_ascii_case(noun) && rest.starts_with([' ', ':']))
-        .map(|(_, rest)| rest.trim_start_matches([' ', ':', '#']));
+    let after_noun = nouns.iter().find_map(|noun| {
+        let (word, rest) = unnumbered.split_at_checked(noun.len())?;
+        let is_apart = rest.starts_with([' ', ':', '：'])
+            || (!noun.is_ascii() && rest.starts_with(|c: char| c.is_ascii_digit()));
+        (is_apart && word.to_lowercase() == noun.to_lowercase()).then_some(rest)
+    });
     let number = |text: &'a str| {
         let rest = text.trim_start_matches(|c: char| c.is_ascii_digit() || c == '.');
         Some((text[..text.len() - rest.len()].trim_end_matches('.'), rest))
@@ -144,10 +154,20 @@ fn in_heading<'a>(text: &'a str, noun: &str) -> Option<(&'a str, &'a str)> {
         let (title, id) = text.trim_end().strip_suffix([')', ']'])?.rsplit_once(['(', '['])?;
         (id::token(id) == Some(id.len())).then_some((id, title))
     };
-    match named {
-        Some(rest) => number(rest).or_else(|| leading(rest)),
-        None => leading(unnumbered).or_else(trailing),
-    }
+    let Some(rest) = after_noun else {
+        return leading(unnumbered).or_else(trailing).map(|(id, title)| (id.into(), title));
+    };
+    let name = rest.trim_start_matches([' ', ':', '：', '#']);
+    // After a colon, "404 page" and "H264 playback" are names.
+    let is_name = rest.trim_start().starts_with([':', '：']) && name.contains(char::is_alphabetic);
+    let found = if is_name {
+        leading(name).filter(|(id, _)| id.contains('-') || Id::new(*id).is_well_known())
+    } else {
+        number(name).or_else(|| leading(name))
+    };
+    found
+        .map(|(id, title)| (id.into(), title))
+        .or_else(|| is_name.then(|| (id::slug(name).into(), name)))
 }
 
 fn in_row(document: &Document, at: usize) -> Option<(&str, &str)> {

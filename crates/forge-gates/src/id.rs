@@ -8,6 +8,8 @@ use serde::{Deserialize, Serialize};
 use crate::prose::is_unspaced;
 
 /// An ID as it was written. Case and separators do not count in comparisons; padding does.
+///
+/// One that belongs to a feature has the feature's name before it: `001-login/FR-001`.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(into = "String", from = "String")]
 pub struct Id {
@@ -29,7 +31,42 @@ impl Id {
     /// Takes any text as an ID.
     pub fn new(text: impl Into<String>) -> Self {
         let text = text.into();
-        Self { key: key(&text), text }
+        let key = match text.rsplit_once('/') {
+            Some((feature, local)) => format!("{}/{}", feature.to_lowercase(), key(local)),
+            None => key(&text),
+        };
+        Self { key, text }
+    }
+
+    /// An ID as one feature defines it.
+    pub fn within(feature: Option<&str>, local: &str) -> Self {
+        Self::new(
+            feature.map_or_else(|| local.to_owned(), |feature| [feature, "/", local].concat()),
+        )
+    }
+
+    /// The feature that it belongs to.
+    pub fn feature(&self) -> Option<&str> {
+        self.text.rsplit_once('/').map(|(feature, _)| feature)
+    }
+
+    /// The ID as its own feature writes it.
+    pub fn local(&self) -> &str {
+        after_feature(&self.text)
+    }
+
+    /// The one of these that it means: itself, or with no feature the only one that it is short for.
+    pub fn among<'a>(&'a self, known: impl IntoIterator<Item = &'a Self>) -> &'a Self {
+        let mut alike = known.into_iter().filter(|other| other.key() == self.key);
+        alike.next().filter(|first| alike.all(|other| other == *first)).unwrap_or(self)
+    }
+
+    /// Whether it is made from the name of a requirement that has no number.
+    pub fn is_named(&self) -> bool {
+        let local = self.local();
+        !local.starts_with(char::is_uppercase)
+            && local.contains(char::is_alphabetic)
+            && token(local) != Some(local.len())
     }
 
     /// The ID as it was written.
@@ -39,16 +76,17 @@ impl Id {
 
     /// What comes before its first number, in upper case: `REQ-AUTH` for `req_auth_7`.
     pub fn family(&self) -> &str {
-        family(&self.key)
+        if self.is_named() { "" } else { family(self.key()) }
     }
 
     /// The ID of which this one is a dotted child.
     pub fn parent(&self) -> Option<Self> {
-        self.text.rsplit_once('.').map(|(parent, _)| Self::new(parent))
+        self.local().rsplit_once('.').map(|(parent, _)| Self::within(self.feature(), parent))
     }
 
+    /// The form in which it is compared within its feature.
     pub(crate) fn key(&self) -> &str {
-        &self.key
+        after_feature(&self.key)
     }
 
     /// Whether any part of its family is one of these.
@@ -59,6 +97,16 @@ impl Id {
     pub(crate) fn is_well_known(&self) -> bool {
         self.is_of(&WELL_KNOWN)
     }
+}
+
+fn after_feature(text: &str) -> &str {
+    text.rsplit_once('/').map_or(text, |(_, local)| local)
+}
+
+/// A name as an ID: `Two-Factor Login` is `two-factor-login`.
+pub(crate) fn slug(name: &str) -> String {
+    let words = name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    words.map(str::to_lowercase).collect::<Vec<_>>().join("-")
 }
 
 /// The form in which IDs are compared: upper case, with one `-` between words and numbers.
@@ -247,5 +295,7 @@ mod tests {
         assert_eq!(Id::new("req_001"), Id::new("REQ001"));
         assert_ne!(Id::new("FR-001"), Id::new("FR-0011"));
         assert_ne!(Id::new("FR-001"), Id::new("FR-1"));
+        assert_ne!(Id::new("kiln/FR-001"), Id::new("glaze/FR-001"));
+        assert_eq!(Id::new("v1.2/FR-1.2").parent(), Some(Id::new("V1.2/fr-1")));
     }
 }

@@ -13,6 +13,7 @@ pub mod check;
 pub mod compare;
 pub mod diagnostics;
 pub mod digest;
+pub mod discovery;
 pub mod drift;
 mod entry;
 pub mod gate;

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use camino::{Utf8Path, Utf8PathBuf};
 
-use crate::catalog::{self, Catalog, Mention};
+use crate::catalog::{self, Catalog, Home, Mention};
 use crate::id::Id;
 use crate::location::Lines;
 use crate::source::{self, TestCase};
@@ -21,6 +21,10 @@ pub struct FileLinks {
     pub tests: Vec<(TestCase, BTreeSet<usize>)>,
     /// IDs that tests cite and nothing defines, with their lines.
     pub dangling: Vec<(Id, u32)>,
+    /// IDs that tests cite and several features define, with their lines.
+    pub ambiguous: Vec<(Id, u32)>,
+    /// The feature that it speaks for.
+    pub home: Home,
 }
 
 /// A commit whose message may cite requirements, or tasks that serve them.
@@ -74,7 +78,8 @@ impl FileLinks {
     /// Reads one file, or gives `None` if it cites nothing.
     pub fn scan(file: &Utf8Path, text: &str, catalog: &Catalog) -> Option<Self> {
         let named_file = catalog.may_occur_in(file.as_str());
-        let mentions = catalog.search(text).or(named_file.then(Vec::new))?;
+        let (home, mentions) = catalog.search_at(&[file], text);
+        let mentions = mentions.or(named_file.then(Vec::new))?;
         let within = |span: &Range<usize>| {
             let index = |offset| mentions.partition_point(|mention| mention.span.start < offset);
             index(span.start)..index(span.end)
@@ -104,24 +109,38 @@ impl FileLinks {
             code: Vec::new(),
             tests: Vec::new(),
             dangling: Vec::new(),
+            ambiguous: Vec::new(),
+            home,
         };
         let mut in_test = noted;
         for test in tests {
             in_test[within(&test.span)].fill(true);
-            let mut cited: BTreeSet<_> =
-                test.path.iter().flat_map(|name| catalog.named_by(name)).collect();
+            let mut cited = BTreeSet::new();
+            for name in &test.path {
+                for mention in catalog.in_name(home, name) {
+                    cited.extend(mention.position);
+                    if mention.is_ambiguous {
+                        links.ambiguous.push((Id::new(&name[mention.span]), test.line));
+                    }
+                }
+            }
             for noted in test.notes.iter().map(|note| &mentions[within(note)]) {
                 cited.extend(catalog::lists(text, noted).into_iter().flatten());
                 for mention in noted.iter().filter(|mention| mention.position.is_none()) {
-                    links
-                        .dangling
-                        .push((Id::new(&text[mention.span.clone()]), lines.at(mention.span.start)));
+                    let list = if mention.is_ambiguous {
+                        &mut links.ambiguous
+                    } else {
+                        &mut links.dangling
+                    };
+                    list.push((Id::new(&text[mention.span.clone()]), lines.at(mention.span.start)));
                 }
             }
             links.tests.push((test, cited));
         }
-        links.dangling.sort();
-        links.dangling.dedup();
+        for list in [&mut links.dangling, &mut links.ambiguous] {
+            list.sort();
+            list.dedup();
+        }
         if !source::is_test_file(file) {
             let tags = mentions.iter().zip(in_test).filter(|(_, in_test)| !in_test);
             links.code.extend(

@@ -11,8 +11,17 @@ use crate::location::{Lines, Location};
 /// A Markdown document, which may be split over several files.
 #[derive(Debug, Clone, Default)]
 pub struct Document {
-    files: Vec<Utf8PathBuf>,
+    files: Vec<Part>,
     pub(crate) blocks: Vec<Block>,
+}
+
+#[derive(Debug, Clone)]
+struct Part {
+    path: Utf8PathBuf,
+    /// The feature whose IDs it defines and cites.
+    feature: Option<String>,
+    /// Its first block, if it began as a document of its own.
+    opening: Option<usize>,
 }
 
 #[derive(Debug, Clone)]
@@ -27,7 +36,7 @@ pub(crate) struct Block {
     pub struck: bool,
     /// The nearest heading above it; for a heading, the one that it is a subsection of.
     pub section: Option<usize>,
-    file: usize,
+    pub file: usize,
     line: u32,
 }
 
@@ -71,12 +80,45 @@ impl Document {
         for (event, range) in Parser::new_ext(text, options).into_offset_iter() {
             reader.take(event, range);
         }
-        self.files.push(file.into());
+        let opening = self.files.is_empty().then_some(0);
+        self.files.push(Part { path: file.into(), feature: None, opening });
+    }
+
+    /// Makes its IDs those of one feature, apart from any other feature's.
+    #[must_use]
+    pub fn of_feature(mut self, feature: Option<&str>) -> Self {
+        self.files.iter_mut().for_each(|part| part.feature = feature.map(str::to_owned));
+        self
+    }
+
+    /// Adds another document after it. Each keeps its own title and feature.
+    #[must_use]
+    pub fn join(mut self, other: Self) -> Self {
+        let (blocks, files) = (self.blocks.len(), self.files.len());
+        self.blocks.extend(other.blocks.into_iter().map(|block| Block {
+            kind: if let Kind::Row(at) = block.kind { Kind::Row(at + blocks) } else { block.kind },
+            section: block.section.map(|at| at + blocks),
+            file: block.file + files,
+            ..block
+        }));
+        let shift = |part: Part| Part { opening: part.opening.map(|at| at + blocks), ..part };
+        self.files.extend(other.files.into_iter().map(shift));
+        self
+    }
+
+    /// Its files, in order.
+    pub fn files(&self) -> impl Iterator<Item = &Utf8Path> {
+        self.files.iter().map(|part| part.path.as_path())
+    }
+
+    /// The feature that a block belongs to.
+    pub(crate) fn feature(&self, at: usize) -> Option<&str> {
+        self.files[self.blocks[at].file].feature.as_deref()
     }
 
     /// Its first file.
     pub fn file(&self) -> &Utf8Path {
-        self.files.first().map_or("".into(), Utf8PathBuf::as_path)
+        self.files().next().unwrap_or("".into())
     }
 
     /// The digest of what it says, whatever its line ends, wrapping and markup.
@@ -95,7 +137,7 @@ impl Document {
     pub(crate) fn locate(&self, block: usize, offset: usize) -> Location {
         let block = &self.blocks[block];
         let line = block.line + Lines::new(&block.text).at(offset) - 1;
-        Location { file: self.files[block.file].clone(), line }
+        Location { file: self.files[block.file].path.clone(), line }
     }
 
     /// A block and those that belong to it: a heading's section, an item's children, or the list
@@ -118,9 +160,10 @@ impl Document {
         std::iter::successors(self.blocks[at].section, |&heading| self.blocks[heading].section)
     }
 
-    /// Whether a block is the title: a first-level heading that opens the first file.
+    /// Whether a block is the title: a first-level heading that opens a document.
     pub(crate) fn is_title(&self, at: usize) -> bool {
-        at == 0 && self.blocks[at].kind == Kind::Heading(1)
+        let block = &self.blocks[at];
+        block.kind == Kind::Heading(1) && self.files[block.file].opening == Some(at)
     }
 
     /// The cell of a row under the first column whose name has one of these phrases.

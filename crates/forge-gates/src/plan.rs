@@ -3,8 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
+use camino::Utf8PathBuf;
+
 use crate::catalog::{self, Catalog};
 use crate::digest::Digest;
+use crate::discovery;
 use crate::entry::{self, Entry, Form};
 use crate::id::{self, Id};
 use crate::location::Location;
@@ -37,6 +40,8 @@ pub struct Task {
     pub standing: Option<Standing>,
     /// The requirements that it cites, by position in the spec.
     pub requirements: BTreeSet<usize>,
+    /// The files and folders that it names.
+    pub files: Vec<Utf8PathBuf>,
     pub(crate) blocks: Range<usize>,
 }
 
@@ -81,6 +86,7 @@ impl Plan {
                 location: document.locate(blocks.start, 0),
                 standing: Standing::of_entry(document, blocks.clone()),
                 requirements: cited(document, blocks.clone(), spec),
+                files: document.texts(blocks.clone()).flat_map(paths).collect(),
                 blocks,
             });
         }
@@ -100,6 +106,7 @@ impl Plan {
             task.standing = task.standing.or(Standing::of_entry(document, remark.blocks.clone()));
             task.requirements.extend(cited(document, remark.blocks.clone(), spec));
         }
+        inherit(document, spec, &mut tasks);
         let place = |entry: Entry| (entry.id, document.locate(entry.blocks.start, 0));
         Self {
             tasks,
@@ -113,7 +120,7 @@ impl Plan {
     pub fn track(&mut self, progress: &Document) {
         let mark = |entry: Entry| Some((entry.id, Standing::of_entry(progress, entry.blocks)?));
         let marks: BTreeMap<_, _> =
-            entry::entries(progress, "task").into_iter().filter_map(mark).collect();
+            entry::entries(progress, &["task"]).into_iter().filter_map(mark).collect();
         for task in &mut self.tasks {
             task.standing = marks.get(&task.id).copied().or(task.standing).or(Some(Standing::Open));
         }
@@ -128,7 +135,7 @@ impl Plan {
 impl Task {
     /// Whether its ID is one that other text can cite, as a bare number is not.
     pub fn has_id(&self) -> bool {
-        id::token(self.id.as_str()).is_some()
+        id::token(self.id.local()).is_some()
     }
 
     /// Whether it is marked as finished.
@@ -151,15 +158,16 @@ fn candidates(document: &Document, spec: &Spec) -> Vec<Entry> {
             ])
         });
         let trailing = entry.form == Form::Heading
-            && document.blocks[at].text.trim_end().ends_with(&format!("({})", entry.id));
+            && document.blocks[at].text.trim_end().ends_with(&format!("({})", entry.id.local()));
         let family = entry.id.family();
         !(aside
+            || entry.id.is_named()
             || OTHER_IDS.contains(&family)
             || families.contains(family)
             || entry.id.is_well_known()
             || (trailing && !entry.id.is_of(&["T", "TASK"])))
     };
-    let mut named: BTreeMap<_, _> = entry::entries(document, "task")
+    let mut named: BTreeMap<_, _> = entry::entries(document, &["task"])
         .into_iter()
         .filter(is_task)
         .map(|e| (e.blocks.start, e))
@@ -182,7 +190,7 @@ fn candidates(document: &Document, spec: &Spec) -> Vec<Entry> {
         if at >= steps_until && (block.checkbox().is_some() || (tracked && !names_other())) {
             let mut entry = unnamed(document, at);
             while !taken.insert(entry.id.clone()) {
-                entry.id = made_up(entry.id.as_str());
+                entry.id = Id::within(document.feature(at), &made_up(entry.id.local()));
             }
             tasks.push(entry);
         }
@@ -202,26 +210,74 @@ fn unnamed(document: &Document, at: usize) -> Entry {
             && number.chars().all(|c| c.is_ascii_digit() || c == '.')
     });
     let (id, title) = match numbered {
-        Some((number, title)) => (Id::new(number.trim_end_matches('.')), title.to_owned()),
+        Some((number, title)) => (number.trim_end_matches('.').to_owned(), title.to_owned()),
         None => (made_up(&text), text),
     };
+    let id = Id::within(document.feature(at), &id);
     Entry { id, title, blocks: document.extent(at), form: Form::Stressed }
 }
 
-fn made_up(title: &str) -> Id {
-    Id::new(format!("#{}", &Digest::of_prose(title).to_string()[..8]))
+fn made_up(title: &str) -> String {
+    format!("#{}", &Digest::of_prose(title).to_string()[..8])
 }
 
 fn cited(document: &Document, blocks: Range<usize>, spec: &Spec) -> BTreeSet<usize> {
-    document
-        .texts(blocks)
-        .flat_map(|text| catalog::lists(text, &spec.catalog.mentions(text)))
-        .flatten()
-        .collect()
+    let lists = |at: usize| catalog::lists(&document.blocks[at].text, &spec.mentions(document, at));
+    blocks.flat_map(lists).flatten().collect()
 }
 
-fn ids_in(text: &str, catalog: &Catalog) -> Vec<Id> {
-    catalog.mentions(text).into_iter().map(|mention| Id::new(&text[mention.span])).collect()
+/// A task that cites nothing serves what its section's `Requirements:` line cites, or else the named
+/// requirements that are proposed in the `specs` folder beside its file.
+fn inherit(document: &Document, spec: &Spec, tasks: &mut [Task]) {
+    let named: Vec<_> =
+        spec.requirements.iter().enumerate().filter(|(_, r)| r.id.is_named()).collect();
+    let starts: BTreeSet<_> = tasks.iter().map(|task| task.blocks.start).collect();
+    let mut sections = BTreeMap::new();
+    for task in tasks.iter_mut().filter(|task| task.requirements.is_empty()) {
+        let first = &document.blocks[task.blocks.start];
+        let shared = sections.entry((first.file, first.section)).or_insert_with(|| {
+            let intro = first.section.map_or(0..0, |heading| heading + 1..task.blocks.start);
+            let mut found = BTreeSet::new();
+            let intro =
+                intro.take_while(|&at| !document.blocks[at].is_heading() && !starts.contains(&at));
+            for at in intro.filter(|&at| document.blocks[at].kind == Kind::Paragraph) {
+                let field = prose::field(&document.blocks[at].text, &["requirements", "covers"]);
+                let line = field.and_then(|value| value.lines().next()).unwrap_or_default();
+                let mentions = spec.catalog.mentions_in(spec.catalog.home(task.id.feature()), line);
+                found.extend(catalog::lists(line, &mentions).into_iter().flatten());
+            }
+            let beside = task.location.file.with_file_name("specs");
+            let proposed = named.iter().filter(|(_, r)| {
+                r.location.file.starts_with(&beside) && discovery::is_proposal(&r.location.file)
+            });
+            found.extend(proposed.map(|&(position, _)| position));
+            found
+        });
+        task.requirements.clone_from(shared);
+    }
+}
+
+/// The words of a text that are paths: `src/kiln.py`, `tests/unit/`.
+fn paths(text: &str) -> impl Iterator<Item = Utf8PathBuf> {
+    let words = text.split(|c: char| c.is_whitespace() || "()[],;\"'`".contains(c));
+    let words =
+        words.filter(|word| word.contains('/')).map(|word| word.trim_end_matches(['.', ':']));
+    words.map(|word| word.trim_start_matches("./")).filter_map(|word| {
+        let (folder, name) = word.rsplit_once('/')?;
+        let is_file = name.rsplit_once('.').is_some_and(|(_, ending)| {
+            ending.starts_with(|c: char| c.is_ascii_lowercase()) && ending.len() < 8
+        });
+        let is_plain = word.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c));
+        // "Node.js/Vue.js" and "example.com/a.html" have a dot inside their first part.
+        let top = folder.split('/').next()?.trim_start_matches('.');
+        (is_plain && (is_file || name.is_empty()) && !top.is_empty() && !top.contains('.'))
+            .then(|| word.into())
+    })
+}
+
+fn ids_in(text: &str, feature: Option<&str>, catalog: &Catalog) -> Vec<Id> {
+    let mentions = catalog.mentions_in(catalog.home(feature), text).into_iter();
+    mentions.map(|mention| Id::within(feature, &text[mention.span])).collect()
 }
 
 /// The dependencies in a task's own "Depends on" field or column.
@@ -247,7 +303,7 @@ fn stated(
     let list = outside.split([':', '：']).next().unwrap_or_default();
     let list = list.split(". ").next().unwrap_or_default();
     let location = document.locate(blocks.start, 0);
-    let on = ids_in(list, catalog).into_iter();
+    let on = ids_in(list, task.feature(), catalog).into_iter();
     on.map(|on| Dependency { task: task.clone(), on, location: location.clone() }).collect()
 }
 
@@ -275,9 +331,9 @@ fn chains(document: &Document, catalog: &Catalog) -> Vec<Dependency> {
                 if block.kind != Kind::Code && prose::weight([before, after]) > 4 {
                     continue;
                 }
-                for on in ids_in(before, catalog) {
+                for on in ids_in(before, document.feature(at), catalog) {
                     let location = document.locate(at, offset);
-                    let waiting = ids_in(after, catalog).into_iter();
+                    let waiting = ids_in(after, document.feature(at), catalog).into_iter();
                     found.extend(waiting.map(|task| Dependency {
                         task,
                         on: on.clone(),

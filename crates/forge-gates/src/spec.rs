@@ -6,14 +6,14 @@ use std::ops::Range;
 use camino::Utf8PathBuf;
 use serde::{Deserialize, Serialize};
 
-use crate::catalog::Catalog;
+use crate::catalog::{Catalog, Mention};
 use crate::digest::Digest;
 use crate::entry::{self, Entry, Form};
 use crate::id::Id;
 use crate::location::Location;
 use crate::markdown::{Document, Kind};
 use crate::prose::{self, Folded};
-use crate::standing;
+use crate::standing::{self, Standing};
 
 /// The requirements that a document defines.
 #[derive(Debug, Clone)]
@@ -24,6 +24,8 @@ pub struct Spec {
     pub duplicates: Vec<(Id, Location)>,
     /// IDs that the document marks as deleted.
     pub tombstones: Vec<Id>,
+    /// Rows that call a ticked requirement unfinished.
+    pub contradictions: Vec<(Id, Location)>,
     /// Finds mentions of the requirements, by their position in [`Spec::requirements`].
     pub catalog: Catalog,
     /// The document's first file.
@@ -56,6 +58,8 @@ pub struct Requirement {
     pub wording: Digest,
     /// Whether dotted children carry its substance.
     pub is_group: bool,
+    /// Whether the spec itself marks it as finished, with a checkbox.
+    pub is_ticked: bool,
     pub(crate) blocks: Range<usize>,
     /// Blocks elsewhere that give acceptance criteria for it.
     pub(crate) criteria: Vec<usize>,
@@ -90,6 +94,20 @@ pub(crate) const ACCEPTANCE: [&str; 16] = [
     "Критерии приёмки",
     "受け入れ基準",
     "验收标准",
+];
+
+/// What a heading calls a requirement that has only a number or a name.
+const NOUNS: [&str; 10] = [
+    "Requirement",
+    "Anforderung",
+    "Exigence",
+    "Requisito",
+    "Requerimiento",
+    "Требование",
+    "要件",
+    "要求",
+    "需求",
+    "요구사항",
 ];
 
 /// Sections whose IDs are something else, or only speak of requirements.
@@ -141,16 +159,26 @@ const STORIES: [&str; 6] = ["US", "UC", "FEAT", "EPIC", "G", "GOAL"];
 impl Spec {
     /// Reads a document. Mentions, ranges, trace tables and code examples define nothing.
     pub fn read(document: &Document) -> Self {
-        let mut entries = entry::entries(document, "requirement");
+        let mut entries = entry::entries(document, &NOUNS);
         let sections = Sections::new(document, &entries);
+        let standing = |entry: &Entry| Standing::of_entry(document, entry.blocks.clone());
+        let pending: Vec<_> = (entries.iter())
+            .filter(|entry| entry.form == Form::Row && standing(entry) == Some(Standing::Open))
+            .map(|entry| (entry.id.clone(), document.locate(entry.blocks.start, 0)))
+            .collect();
         entries.retain(|entry| defines(document, &sections, entry));
-        if entries.iter().any(|entry| !STORIES.contains(&entry.id.family())) {
-            entries.retain(|entry| !STORIES.contains(&entry.id.family()));
-        }
+        drop_stories(&mut entries);
+        drop_proposals(document, &sections, &mut entries);
         let definitions = entry::definitions(document, entries);
         let (deleted, live): (Vec<_>, Vec<_>) =
             definitions.first.into_iter().partition(|entry| is_deleted(document, &sections, entry));
-        let catalog = Catalog::new(live.iter().map(|entry| &entry.id), &["REQ", "FR", "NFR"]);
+        let is_used = |noun: &&str| {
+            let mut numbered = live.iter().filter(|entry| entry.id.family().is_empty());
+            numbered.any(|entry| document.blocks[entry.blocks.start].text.contains(noun))
+        };
+        let nouns: Vec<_> = NOUNS[1..].iter().copied().filter(is_used).collect();
+        let catalog =
+            Catalog::with_nouns(live.iter().map(|entry| &entry.id), &["REQ", "FR", "NFR"], &nouns);
         let groups: BTreeSet<_> = live.iter().filter_map(|entry| entry.id.parent()).collect();
         let mut criteria = distant_criteria(document, &sections, &catalog);
         let mut requirements = Vec::with_capacity(live.len());
@@ -167,12 +195,16 @@ impl Spec {
                 class: class(document, &sections, entry, blocks.clone()),
                 wording: wording(document, blocks.clone().chain(criteria.iter().copied())),
                 is_group: groups.contains(&entry.id),
+                is_ticked: document.blocks[blocks.start].checkbox().is_some()
+                    && standing(entry) == Some(Standing::Done),
                 blocks,
                 criteria,
             });
         }
         let place = |entry: Entry| (entry.id, document.locate(entry.blocks.start, 0));
+        let is_ticked = |id: &Id| catalog.position(id).is_some_and(|at| requirements[at].is_ticked);
         Self {
+            contradictions: pending.into_iter().filter(|(id, _)| is_ticked(id)).collect(),
             requirements,
             duplicates: definitions.repeated.into_iter().map(place).collect(),
             tombstones: deleted.into_iter().map(|entry| entry.id).collect(),
@@ -208,13 +240,19 @@ impl Spec {
             document.blocks.iter().enumerate().filter(|(_, block)| block.kind != Kind::Code);
         prose
             .flat_map(|(at, block)| {
-                self.catalog.mentions(&block.text).into_iter().map(move |mention| Citation {
+                let mentions = self.mentions(document, at).into_iter();
+                mentions.filter(|mention| !mention.is_ambiguous).map(move |mention| Citation {
                     location: document.locate(at, mention.span.start),
                     id: Id::new(&block.text[mention.span]),
                     position: mention.position,
                 })
             })
             .collect()
+    }
+
+    /// The requirements that a block names, as its own feature numbers them.
+    pub(crate) fn mentions(&self, document: &Document, at: usize) -> Vec<Mention> {
+        self.catalog.mentions_in(self.catalog.home(document.feature(at)), &document.blocks[at].text)
     }
 
     /// The requirements that this release must meet, with their positions.
@@ -257,7 +295,8 @@ fn defines(document: &Document, sections: &Sections, entry: &Entry) -> bool {
         {
             return true;
         }
-        if entry.id.is_well_known() && entry.form == Form::Heading {
+        if (entry.id.is_well_known() || entry.id.family().is_empty()) && entry.form == Form::Heading
+        {
             return false;
         }
         // "Risk scoring" under "Requirements" is the product's subject; "Risks" is the spec's.
@@ -271,6 +310,30 @@ fn defines(document: &Document, sections: &Sections, entry: &Entry) -> bool {
     };
     let names_document = document.is_title(at) && !entry.id.is_well_known();
     !(other || aside || names_document || (entry.form == Form::Row && traces()))
+}
+
+/// Stories and goals are requirements only in a feature that has no others.
+fn drop_stories(entries: &mut Vec<Entry>) {
+    let is_story = |entry: &Entry| STORIES.contains(&entry.id.family());
+    let feature = |entry: &Entry| entry.id.feature().map(str::to_owned);
+    let stated: BTreeSet<_> =
+        entries.iter().filter(|entry| !is_story(entry)).map(feature).collect();
+    entries.retain(|entry| !is_story(entry) || !stated.contains(&feature(entry)));
+}
+
+/// A proposal to modify or remove a requirement does not define it a second time.
+fn drop_proposals(document: &Document, sections: &Sections, entries: &mut Vec<Entry>) {
+    const PROPOSALS: [&str; 3] =
+        ["modified requirements", "removed requirements", "renamed requirements"];
+    let is_proposal = |entry: &Entry| {
+        entry.id.is_named()
+            && sections
+                .above(document, entry.blocks.start)
+                .any(|(_, heading)| heading.is(&PROPOSALS))
+    };
+    let standing = entries.iter().filter(|entry| entry.id.is_named() && !is_proposal(entry));
+    let mut defined: BTreeSet<_> = standing.map(|entry| entry.id.clone()).collect();
+    entries.retain(|entry| !is_proposal(entry) || defined.insert(entry.id.clone()));
 }
 
 /// Whether a requirement's title or status is, or sets off, one of these words.
@@ -336,7 +399,8 @@ fn distant_criteria(
             })
         };
         if block.text.starts_with("AC-") || in_section() {
-            for position in catalog.mentions(&block.text).iter().filter_map(|m| m.position) {
+            let mentions = catalog.mentions_in(catalog.home(document.feature(at)), &block.text);
+            for position in mentions.iter().filter_map(|m| m.position) {
                 criteria.entry(position).or_default().extend(document.extent(at));
             }
         }

@@ -13,10 +13,10 @@ use crate::render::trace;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// Read the requirements from FILE [default: the pipeline's SRS]
+    /// Read the requirements from FILE [default: the pipeline's SRS, or else the specs that are found]
     #[arg(long, value_name = "FILE")]
     spec: Option<Utf8PathBuf>,
-    /// Read the tasks from FILE [default: the pipeline's plan]
+    /// Read the tasks from FILE [default: the pipeline's plan, or else the lists that are found]
     #[arg(long, value_name = "FILE")]
     tasks: Option<Utf8PathBuf>,
     /// Run the tests, unless they have passed on these very files
@@ -36,7 +36,7 @@ pub fn run(context: &Context, args: Args) -> Result<Output> {
         if !found.problems.is_empty() {
             text += &format!("\nProblems:\n{}", trace::problems(&found.problems));
         }
-        text += &format!("\n{}", trace::summary(&found));
+        text += &format!("\n{}{}", trace::sources(&found), trace::summary(&found));
         if !found.tests_run
             && !args.run
             && found.requirements.iter().any(|traced| !traced.tests.is_empty())

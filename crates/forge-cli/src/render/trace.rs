@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use forge_gates::prose::excerpt;
 use forge_gates::spec::Class;
-use forge_gates::trace::{Problem, Status, Trace, Traced};
+use forge_gates::trace::{Problem, ProblemKind, Status, Trace, Traced};
 
 use super::count;
 
@@ -37,7 +37,8 @@ pub fn entry(traced: &Traced, width: usize) -> String {
     list(
         "tasks",
         &mut traced.tasks.iter().map(|id| {
-            format!("{id}{}", if traced.open_tasks.contains(id) { " (open)" } else { "" })
+            let name = if id.feature() == traced.id.feature() { id.local() } else { id.as_str() };
+            format!("{name}{}", if traced.open_tasks.contains(id) { " (open)" } else { "" })
         }),
     );
     list("code", &mut traced.code.iter().map(ToString::to_string));
@@ -82,9 +83,29 @@ pub fn summary(trace: &Trace) -> String {
     )
 }
 
+/// Which files were read, unless they are the pipeline's own.
+pub fn sources(trace: &Trace) -> String {
+    let foreign: Vec<_> = trace.files.iter().filter(|file| !file.starts_with("pipeline")).collect();
+    let names: Vec<_> = foreign.iter().take(LINKS).map(|file| file.as_str()).collect();
+    match foreign.len() {
+        0 => String::new(),
+        1..=LINKS => format!("Read {}.\n", names.join(", ")),
+        total => format!("Read {} and {} more.\n", names.join(", "), total - LINKS),
+    }
+}
+
+/// One line for each. A file's ticks that cannot be checked share one, since a backlog has many.
 pub fn problems(problems: &[Problem]) -> String {
-    problems
-        .iter()
-        .map(|problem| format!("  {}: {}\n", problem.location, problem.message))
-        .collect()
+    let alike = |a: &Problem, b: &Problem| {
+        [a.kind, b.kind] == [ProblemKind::Unlinked; 2] && a.location.file == b.location.file
+    };
+    let line = |run: &[Problem]| {
+        let more = if run.len() > 1 {
+            format!(" (and {} more in this file)", run.len() - 1)
+        } else {
+            String::new()
+        };
+        format!("  {}: {}{more}\n", run[0].location, run[0].message)
+    };
+    problems.chunk_by(alike).map(line).collect()
 }

@@ -1,6 +1,7 @@
 //! A project's settings, from `.forge/config.yaml`.
 
 pub mod detect;
+pub mod papers;
 
 use std::time::Duration;
 
@@ -13,6 +14,7 @@ use serde::de::IgnoredAny;
 
 use crate::backlog::settings::Written;
 use crate::crew::Agents;
+use self::papers::Papers;
 use crate::flow::Orchestration;
 use crate::glob::Globs;
 use crate::pipeline::Stage;
@@ -28,6 +30,10 @@ pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(600);
 pub struct Config {
     /// The configured checks, in the order in which they run. With none, they are detected.
     pub checks: Vec<Check>,
+    /// The files that hold its requirements, if not the pipeline's own.
+    pub specs: Papers,
+    /// The same for its tasks.
+    pub tasks: Papers,
     /// What the project adds to the gates.
     pub criteria: Vec<(Stage, Criterion)>,
     /// How to make another checkout ready to run the checks.
@@ -90,6 +96,8 @@ struct File {
     version: Version,
     checks: Option<Pairs<Shorthand<CheckEntry>>>,
     criteria: Option<Vec<CriterionEntry>>,
+    specs: Papers,
+    tasks: Papers,
     workspace: Option<Workspace>,
     risk: Option<Ratings>,
     orchestration: Option<Orchestration>,
@@ -151,6 +159,8 @@ impl Config {
         Ok(Self {
             checks,
             criteria,
+            specs: file.specs,
+            tasks: file.tasks,
             workspace: file.workspace.unwrap_or_default(),
             risk: file.risk.unwrap_or_default(),
             cost_cap: file.cost_cap.unwrap_or_default(),

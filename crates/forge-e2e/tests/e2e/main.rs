@@ -3,6 +3,7 @@
 mod backlog;
 mod catalogue;
 mod check;
+mod discovery;
 mod dispatch;
 mod drift;
 mod durable;

@@ -2,7 +2,7 @@
 
 use camino::{Utf8Path, Utf8PathBuf};
 use forge_core::layout::{self, Zone};
-use forge_core::pipeline::Stage;
+use forge_core::pipeline::{self, Stage};
 use forge_gates::gate::Artifact;
 use forge_gates::markdown::Document;
 
@@ -13,6 +13,11 @@ use crate::effects::files;
 impl Project {
     /// A stage's artifact by its name, or any other file by its path.
     pub(crate) fn artifact(&self, name: &str, cycle: u32) -> Result<Artifact> {
+        let adopted = self.adopted(name)?;
+        if let Some(first) = adopted.patterns().first() {
+            let (text, document) = self.documents(&self.expand(&adopted)?)?.unzip();
+            return Ok(Artifact { path: first.into(), text, document, ..Artifact::default() });
+        }
         let stage = Stage::of_artifact(name);
         let path = stage.map_or(name.into(), |stage| stage.path(name));
         let renewed = stage.filter(|stage| {
@@ -68,7 +73,12 @@ impl Project {
 
     /// Lays out the templates of the stage's artifacts that do not exist yet, and gives their paths.
     pub(crate) fn lay_out(&self, stage: Stage) -> Result<Vec<Utf8PathBuf>> {
-        let wanted = stage.artifacts().iter().filter(|kind| !kind.on_request);
+        let config = self.config()?;
+        let wanted = stage.artifacts().iter().filter(|kind| match kind.name.as_str() {
+            pipeline::SPEC => config.specs.is_empty(),
+            pipeline::PLAN | pipeline::PROGRESS => config.tasks.is_empty(),
+            _ => !kind.on_request,
+        });
         let templates = wanted.map(|kind| (stage.path(&kind.name), stage.template(&kind.name)));
         self.create(templates.filter(|(path, _)| !self.root.join(path).with_extension("").is_dir()))
     }

@@ -8,6 +8,7 @@ mod comparison;
 mod conversation;
 mod dependencies;
 mod ground;
+mod papers;
 mod proofs;
 mod records;
 mod rules;

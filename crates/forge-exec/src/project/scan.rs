@@ -58,7 +58,9 @@ impl Project {
         let tasks = plan.tasks.iter().filter(|task| task.has_id()).map(|task| &task.id);
         let ids = spec.requirements.iter().map(|requirement| &requirement.id).chain(tasks);
         let mut prefixes: Vec<_> = ids
-            .filter_map(|id| id.as_str().split(|c: char| c.is_ascii_digit()).next())
+            .filter(|id| !id.family().is_empty())
+            .filter_map(|id| id.local().split(|c: char| c.is_ascii_digit()).next())
+            .chain(spec.catalog.nouns().iter().copied())
             .map(str::to_owned)
             .collect();
         prefixes.sort();

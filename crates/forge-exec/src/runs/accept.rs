@@ -64,7 +64,11 @@ fn accept_requirements(
     let court = Court::open(project, Running::Never)?;
     let stamp = project.stamp(caller);
     let judged = court.pipeline.receipts.values().flat_map(|receipt| &receipt.requirements);
-    let accepted = acceptance::accept(ids, reason, &court.spec, &court.history, judged, &stamp)?;
+    // An ID that only one feature has needs no feature before it.
+    let known =
+        court.spec.requirements.iter().map(|now| &now.id).chain(court.history.approved.keys());
+    let ids: Vec<_> = ids.iter().map(|id| id.among(known.clone()).clone()).collect();
+    let accepted = acceptance::accept(&ids, reason, &court.spec, &court.history, judged, &stamp)?;
     let mut change = court.pipeline.unchanged();
     for (acceptance, summary) in &accepted {
         record(project, acceptance)?;

@@ -38,9 +38,12 @@ pub(super) fn read_work(
     plan: Option<&Document>,
     progress: Option<&Document>,
 ) -> (Spec, Plan) {
-    let spec = Spec::read(spec.unwrap_or(&Document::default()));
+    let mut spec = Spec::read(spec.unwrap_or(&Document::default()));
     let mut plan = plan.map(|plan| Plan::read(plan, &spec)).unwrap_or_default();
     progress.into_iter().for_each(|progress| plan.track(progress));
+    for task in &plan.tasks {
+        task.files.iter().for_each(|file| spec.catalog.claim(task.id.feature(), file));
+    }
     (spec, plan)
 }
 

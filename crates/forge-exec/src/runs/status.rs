@@ -19,11 +19,12 @@ pub fn status(project: &Project) -> Result<Status> {
 }
 
 fn progress(project: &Project) -> Result<Option<Progress>> {
-    let paths = [Stage::PLAN.path(pipeline::PLAN), Stage::BUILD.path(pipeline::PROGRESS)];
+    let mut paths = project.expand(&project.adopted(pipeline::PLAN)?)?;
+    paths.extend([Stage::PLAN.path(pipeline::PLAN), Stage::BUILD.path(pipeline::PROGRESS)]);
     let sources: Vec<_> = paths.iter().flat_map(|path| project.parts(path)).collect();
     store::derived(&project.store().own.join("progress.json"), &sources, || {
-        let [plan, log] = [project.document(&paths[0])?, project.document(&paths[1])?]
-            .map(|found| found.map(|(_, document)| document));
+        let read = |name| project.artifact(name, 1).map(|artifact| artifact.document);
+        let (plan, log) = (read(pipeline::PLAN)?, read(pipeline::PROGRESS)?);
         Ok(Progress::of(&read_work(None, plan.as_ref(), log.as_ref()).1))
     })
 }

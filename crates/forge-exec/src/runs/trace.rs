@@ -1,9 +1,14 @@
 //! `trace`: follows each requirement to its tasks, code and tests.
 
-use camino::{Utf8Path, Utf8PathBuf};
+use std::sync::OnceLock;
+
+use camino::Utf8PathBuf;
 use forge_core::pipeline::{self, Stage};
 use forge_gates::check::CheckKind;
+use forge_gates::discovery::{self, Found, Role};
 use forge_gates::markdown::Document;
+use forge_gates::plan::Plan;
+use forge_gates::spec::Spec;
 use forge_gates::trace::{Sources, Trace};
 
 use super::court::{read_work, test_results};
@@ -22,44 +27,82 @@ pub struct Request {
     pub run: bool,
 }
 
+/// The documents that a trace starts from, and what they define.
+struct Work {
+    spec: Spec,
+    plan: Plan,
+    plan_document: Option<Document>,
+    /// Whether the spec is the one that the gates judge.
+    is_own: bool,
+}
+
+impl Work {
+    /// Reads what is named, or else the pipeline's documents, or else whatever `discover` finds.
+    fn read(
+        project: &Project,
+        request: &Request,
+        discover: impl FnOnce() -> Vec<Found>,
+    ) -> Result<Self> {
+        let inside =
+            |path: &Utf8PathBuf| path.strip_prefix(&project.root).unwrap_or(path).to_owned();
+        let (named_spec, named_plan) =
+            (request.spec.as_ref().map(inside), request.tasks.as_ref().map(inside));
+        let read = |named: &Option<Utf8PathBuf>, usual: &str| match named {
+            Some(path) => {
+                let missing = || Error::io("read", path)(std::io::ErrorKind::NotFound.into());
+                Ok(Some(project.documents(std::slice::from_ref(path))?.ok_or_else(missing)?.1))
+            }
+            None => project.artifact(usual, 1).map(|artifact| artifact.document),
+        };
+        let (spec, plan) =
+            rayon::join(|| read(&named_spec, pipeline::SPEC), || read(&named_plan, pipeline::PLAN));
+        let (mut spec, mut plan) = (spec?, plan?);
+        let has_own_plan = plan.is_some() && named_plan.is_none();
+        let progress = if has_own_plan { read(&None, pipeline::PROGRESS)? } else { None };
+        let is_own = spec.is_some()
+            && named_spec.as_ref().is_none_or(|path| path.starts_with(Stage::FIRST.path("")));
+        if !is_own && (spec.is_none() || plan.is_none()) {
+            let found = discover();
+            // A file that is named goes with the others of its feature.
+            let named =
+                named_spec.as_ref().or(named_plan.as_ref()).map(|path| discovery::feature(path));
+            let gather = |known: Option<Document>, role| -> Result<_> {
+                let wanted = found.iter().filter(|found| {
+                    found.role == role
+                        && named.is_none_or(|feature| discovery::feature(&found.path) == feature)
+                });
+                let paths: Vec<_> =
+                    wanted.filter(|_| known.is_none()).map(|found| found.path.clone()).collect();
+                Ok(known.or(project.documents(&paths)?.map(|(_, document)| document)))
+            };
+            let both = rayon::join(|| gather(spec, Role::Spec), || gather(plan, Role::Tasks));
+            (spec, plan) = (both.0?, both.1?);
+        }
+        if spec.is_none() && plan.is_none() {
+            return Err(Error::usage(
+                "there is no spec to trace: no file here is named like one, or like a task list",
+                "name one with `--spec FILE` or `--tasks FILE`, or have drafts written with `forge adopt`",
+            ));
+        }
+        let (spec, tasks) = read_work(spec.as_ref(), plan.as_ref(), progress.as_ref());
+        Ok(Self { spec, plan: tasks, plan_document: plan, is_own })
+    }
+}
+
 /// Traces a project.
 pub fn trace(project: &Project, request: &Request) -> Result<Trace> {
     let config = project.config()?;
-    let read = |named: Option<&Utf8Path>, usual: &str| match named {
-        Some(path) => {
-            let missing = || Error::io("read", path)(std::io::ErrorKind::NotFound.into());
-            Ok(Some(
-                project
-                    .document(path.strip_prefix(&project.root).unwrap_or(path))?
-                    .ok_or_else(missing)?
-                    .1,
-            ))
-        }
-        None => project.artifact(usual, 1).map(|artifact| artifact.document),
-    };
-    let documents = || -> Result<[Option<Document>; 3]> {
-        let progress = if request.tasks.is_some() { None } else { read(None, pipeline::PROGRESS)? };
-        let (spec, plan) = rayon::join(
-            || read(request.spec.as_deref(), pipeline::SPEC),
-            || read(request.tasks.as_deref(), pipeline::PLAN),
-        );
-        Ok([spec?, plan?, progress])
-    };
-    let work = || -> Result<_> {
-        let [spec, plan, progress] = documents()?;
-        if spec.is_none() && plan.is_none() {
-            return Err(Error::usage(
-                "there is no spec to trace",
-                "name one with `--spec FILE`, or write the pipeline's: `forge brief 1` says how",
-            ));
-        }
-        Ok((read_work(spec.as_ref(), plan.as_ref(), progress.as_ref()), plan))
-    };
-    let (paths, work) = rayon::join(|| tree::list(&project.root), work);
-    let (paths, ((spec, plan), plan_document)) = (paths?, work?);
+    // The documents are read while git lists the files, unless they must be found among those.
+    let listing = OnceLock::new();
+    let work = std::thread::scope(|scope| {
+        let list = || listing.get_or_init(|| tree::list(&project.root));
+        scope.spawn(list);
+        Work::read(project, request, || project.discover(list().as_deref().unwrap_or_default()))
+    });
+    let paths = listing.into_inner().expect("the listing has ended")?;
+    let Work { spec, plan, plan_document, is_own } = work?;
 
     // The pipeline's past and its other documents speak of its own spec only.
-    let is_own = spec.file.starts_with(Stage::FIRST.path(""));
     let past = || -> Result<_> {
         let pipeline =
             (is_own && project.state()?.is_some()).then(|| project.pipeline()).transpose()?;
@@ -67,7 +110,9 @@ pub fn trace(project: &Project, request: &Request) -> Result<Trace> {
         let others =
             kinds.filter(|kind| ![pipeline::SPEC, pipeline::PLAN].contains(&kind.name.as_str()));
         let others = others
-            .filter_map(|kind| read(None, &kind.name).transpose())
+            .filter_map(|kind| {
+                project.artifact(&kind.name, 1).map(|found| found.document).transpose()
+            })
             .collect::<Result<Vec<_>>>()?;
         let history = if is_own { project.history(pipeline.as_ref())? } else { Default::default() };
         Ok((history, others, project.commits(&spec, &plan)?))

@@ -1,23 +1,32 @@
 //! Finds mentions of a known set of IDs, in prose, source code and test names.
 
+mod features;
 mod starts;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::Range;
 
+use self::features::Features;
+pub use self::features::Home;
 use self::starts::Starts;
 use crate::id::{self, Id};
 
-/// What stands before a requirement that has only a number.
+/// What stands before a requirement that has only a number or a name.
 const NOUNS: [&str; 3] = ["Requirement", "requirement", "REQUIREMENT"];
+/// The most words that a requirement's name is taken to have.
+const NAME_WORDS: usize = 24;
 
 /// A set of IDs to look for. An ID is known by its position in the set.
 #[derive(Debug, Clone)]
 pub struct Catalog {
-    positions: HashMap<String, usize>,
+    /// For each key, the features that define it, and where.
+    positions: HashMap<String, Vec<(Home, usize)>>,
     /// Each family, and whether its IDs are written with a separator.
     families: BTreeMap<String, bool>,
-    parents: BTreeSet<Id>,
+    /// The positions of the IDs that have dotted children.
+    parents: BTreeSet<usize>,
+    nouns: Vec<&'static str>,
+    features: Features,
     starts: Starts,
 }
 
@@ -26,42 +35,79 @@ pub struct Catalog {
 pub struct Mention {
     /// Its bytes in the text.
     pub span: Range<usize>,
-    /// Its position in the catalog, or `None` if nothing defines it.
+    /// Its position in the catalog, or `None` if nothing defines it or several features do.
     pub position: Option<usize>,
+    /// Whether several features define it, and nothing says which is meant.
+    pub is_ambiguous: bool,
+    /// The feature that is named before it.
+    qualifier: Home,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Meaning {
+    At(usize),
+    Ambiguous,
+    Undefined,
 }
 
 impl Catalog {
     /// Looks for `ids`, and for undefined IDs of their families and of `other_families`.
     pub fn new<'a>(ids: impl IntoIterator<Item = &'a Id>, other_families: &[&str]) -> Self {
-        let mut positions = HashMap::new();
+        Self::with_nouns(ids, other_families, &[])
+    }
+
+    /// The same, where a number is also cited after these words for "requirement".
+    pub(crate) fn with_nouns<'a>(
+        ids: impl IntoIterator<Item = &'a Id>,
+        other_families: &[&str],
+        other_nouns: &[&'static str],
+    ) -> Self {
+        let mut positions: HashMap<_, Vec<(Home, usize)>> = HashMap::new();
+        let mut features = Features::default();
         let mut parents = BTreeSet::new();
         let mut families: BTreeMap<_, _> =
             other_families.iter().map(|family| (family.to_string(), true)).collect();
-        let mut literals = BTreeSet::new();
+        let (mut literals, mut nouns) = (BTreeSet::new(), Vec::new());
         for (position, id) in ids.into_iter().enumerate() {
-            positions.entry(id.key().to_owned()).or_insert(position);
+            let (family, local) = (id.family(), id.local());
+            let home = features.enter(id);
+            let rivals = positions.entry(id.key().to_owned()).or_default();
+            if rivals.first().is_some_and(|&(other, _)| other != home) {
+                features.contest(family);
+            }
+            rivals.push((home, position));
             parents.extend(id.parent());
-            if id.family() == id.key() {
+            if family == id.key() {
                 literals.insert(
-                    id.as_str().split_inclusive(['-', '_']).next().unwrap_or_default().to_owned(),
+                    local.split_inclusive(['-', '_']).next().unwrap_or_default().to_owned(),
                 );
-            } else if id.family().is_empty() {
-                literals.extend(NOUNS.map(str::to_owned));
-            } else if !families.contains_key(id.family()) || other_families.contains(&id.family()) {
-                families.insert(id.family().to_owned(), id.as_str().contains(['-', '_']));
+            } else if family.is_empty() {
+                nouns = [&NOUNS, other_nouns].concat();
+            } else if !families.contains_key(family) || other_families.contains(&family) {
+                families.insert(family.to_owned(), local.contains(['-', '_']));
             }
         }
-        Self {
-            starts: Starts::new(families.keys().cloned(), literals),
-            positions,
-            families,
-            parents,
+        literals.extend(nouns.iter().map(|noun| noun.to_string()));
+        let starts = Starts::new(families.keys().cloned(), literals);
+        let mut catalog =
+            Self { starts, positions, families, parents: BTreeSet::new(), nouns, features };
+        let own = |id: &Id| catalog.own(id.key(), catalog.home(id.feature()));
+        catalog.parents = parents.iter().filter_map(own).collect();
+        catalog
+    }
+
+    /// The position of an ID. One with no feature finds the only feature that defines it.
+    pub fn position(&self, id: &Id) -> Option<usize> {
+        match id.feature().map(|feature| self.features.named(feature)) {
+            Some(None) => None,
+            Some(Some(home)) => self.resolve(id.key(), home, home).position(),
+            None => self.resolve(id.key(), Home::NONE, Home::NONE).position(),
         }
     }
 
-    /// The position of an ID.
-    pub fn position(&self, id: &Id) -> Option<usize> {
-        self.resolve(id.key())
+    /// The words after which it finds a bare number or a name.
+    pub fn nouns(&self) -> &[&'static str] {
+        &self.nouns
     }
 
     /// Whether a text may hold a mention, in any spelling that [`Catalog::named_by`] reads.
@@ -69,43 +115,90 @@ impl Catalog {
         !self.starts.find(text).is_empty()
     }
 
-    /// The mentions in a text, in order.
+    /// The mentions in a text that belongs to no feature, in order.
     pub fn mentions(&self, text: &str) -> Vec<Mention> {
-        self.search(text).unwrap_or_default()
+        self.mentions_in(Home::NONE, text)
+    }
+
+    /// The mentions in a text that belongs to a feature.
+    pub fn mentions_in(&self, home: Home, text: &str) -> Vec<Mention> {
+        self.search(home, text).unwrap_or_default()
     }
 
     /// The same, or `None` where [`Catalog::may_occur_in`] is false.
-    pub(crate) fn search(&self, text: &str) -> Option<Vec<Mention>> {
+    pub(crate) fn search(&self, home: Home, text: &str) -> Option<Vec<Mention>> {
         let mut mentions: Vec<Mention> = Vec::new();
         for start in Some(self.starts.find(text)).filter(|starts| !starts.is_empty())? {
-            let at = start.start;
-            if mentions.last().is_some_and(|last| last.span.end > at) {
+            let (at, last) = (start.start, mentions.last());
+            if last.is_some_and(|last| last.span.end > at) {
                 continue;
             }
             let before = text[..at].strip_suffix('-').unwrap_or_default();
-            let follows_mention = mentions.last().is_some_and(|last| last.span.end == before.len());
+            let follows_mention = last.is_some_and(|last| last.span.end == before.len());
             let inside_longer_id = before.ends_with(char::is_uppercase) && !follows_mention;
             if !id::starts_word(text, at) || inside_longer_id {
                 continue;
             }
-            if NOUNS.contains(&&text[start.clone()]) {
-                let list = text[start.end..].trim_start_matches(['s', 'S', ':']).trim_start();
-                self.push_numbers(text, text.len() - list.len(), &mut mentions);
-            } else {
-                mentions.extend(self.mention_at(text, at));
+            // A feature that is named once stands for the rest of the line.
+            let carried = last.filter(|last| {
+                last.qualifier != Home::NONE && !text[last.span.end..at].contains('\n')
+            });
+            let qualifier = self.features.before(&text[..at]);
+            let qualifier = qualifier.or(carried.map(|last| last.qualifier)).unwrap_or(Home::NONE);
+            let mention = |span, key: &str| {
+                let meaning = self.resolve(key, home, qualifier);
+                let is_ambiguous = meaning == Meaning::Ambiguous;
+                Mention { span, position: meaning.position(), is_ambiguous, qualifier }
+            };
+            if self.nouns.contains(&&text[start.clone()]) {
+                let list = text[start.end..].trim_start_matches(['s', 'S']);
+                let list = list.trim_start_matches([':', '：', '*', ' ']);
+                let list = text.len() - list.trim_start().len();
+                match self
+                    .name_at(text, list)
+                    .filter(|_| text[start.end..list].contains([':', '：']))
+                {
+                    Some((span, key)) => mentions.push(mention(span, &key)),
+                    None if self.features.has_numbers() => {
+                        mentions.extend(
+                            numbers(text, list).map(|span| mention(span.clone(), &text[span])),
+                        );
+                    }
+                    None => {}
+                }
+            } else if let Some(written) = written_at(&text[at..]) {
+                let key = id::key(written);
+                let found = mention(at..at + written.len(), &key);
+                let alike =
+                    || self.families.get(id::family(&key)) == Some(&written.contains(['-', '_']));
+                if found.position.is_some() || found.is_ambiguous || alike() {
+                    mentions.push(found);
+                }
             }
         }
         Some(mentions)
     }
 
     /// The positions of the IDs in a name such as `test_req_001_login` or `TestFR12Limits`.
-    pub fn named_by(&self, name: &str) -> Vec<usize> {
-        let mut found: Vec<_> = self.mentions(name).iter().filter_map(|m| m.position).collect();
+    pub fn named_by(&self, home: Home, name: &str) -> Vec<usize> {
+        let mut found: Vec<_> =
+            self.in_name(home, name).iter().filter_map(|m| m.position).collect();
+        found.sort_unstable();
+        found.dedup();
+        found
+    }
+
+    /// The mentions in such a name.
+    pub(crate) fn in_name(&self, home: Home, name: &str) -> Vec<Mention> {
+        let mut found = self.mentions_in(home, name);
         for start in self.starts.find(name) {
             let (before, rest) = name.split_at(start.start);
             let camel =
                 rest.starts_with(char::is_uppercase) && before.ends_with(char::is_lowercase);
-            if !(camel || id::starts_word(name, start.start)) {
+            let is_read =
+                found.iter().any(|m| m.span.start == start.start && m.qualifier != Home::NONE);
+            let is_numbered = name[start.clone()].ends_with(|c: char| c.is_ascii_digit());
+            if is_read || !is_numbered || !(camel || id::starts_word(name, start.start)) {
                 continue;
             }
             // An identifier cannot hold a dot, so `fr_1_2` is FR-1.2 if that exists, else FR-1.
@@ -116,48 +209,88 @@ impl Catalog {
             let stem = id::key(&rest[..digits]).replace('-', "");
             let family = self.families.keys().find(|family| family.replace('-', "") == stem);
             found.extend((1..=numbers.len()).rev().find_map(|count| {
-                self.positions.get(&format!("{}-{}", family?, numbers[..count].join(".")))
+                let number = numbers[..count].join(".");
+                let meaning = self.pick(&format!("{}-{number}", family?), home, Home::NONE);
+                (meaning != Meaning::Undefined).then(|| Mention {
+                    span: start.start..start.start + digits + number.len(),
+                    position: meaning.position(),
+                    is_ambiguous: meaning == Meaning::Ambiguous,
+                    qualifier: Home::NONE,
+                })
             }));
         }
-        found.sort_unstable();
-        found.dedup();
         found
     }
 
-    fn mention_at(&self, text: &str, at: usize) -> Option<Mention> {
-        let rest = &text[at..];
-        let head = id::first_word(rest).len();
-        let written = &rest[..id::extent(rest, head)?];
-        // Lower case is common in code for other things: `t1`, `req_2`.
-        if rest[..head].contains(char::is_lowercase) && !written.contains('-') {
-            return None;
-        }
-        let key = id::key(written);
-        let position = self.resolve(&key);
-        let alike = || self.families.get(id::family(&key)) == Some(&written.contains(['-', '_']));
-        (position.is_some() || alike())
-            .then_some(Mention { span: at..at + written.len(), position })
-    }
-
-    /// Reads a list such as `1.2, 3` that follows the word "requirement".
-    fn push_numbers(&self, text: &str, mut at: usize, mentions: &mut Vec<Mention>) {
-        while text[at..].starts_with(|c: char| c.is_ascii_digit()) {
-            let rest = &text[at..];
-            let after = rest.trim_start_matches(|c: char| c.is_ascii_digit() || c == '.');
-            let number = rest[..rest.len() - after.len()].trim_end_matches('.');
-            mentions.push(Mention { span: at..at + number.len(), position: self.resolve(number) });
-            let Some(next) = after.strip_prefix(',') else { break };
-            at = text.len() - next.trim_start().len();
-        }
+    /// The longest name of a requirement that stands at an offset, with its key.
+    fn name_at(&self, text: &str, at: usize) -> Option<(Range<usize>, String)> {
+        let line = text[at..].lines().next()?;
+        let ends = line.char_indices().map(|(at, c)| (at + c.len_utf8(), c)).filter(|&(end, c)| {
+            c.is_alphanumeric() && !line[end..].starts_with(char::is_alphanumeric)
+        });
+        let names =
+            ends.take(NAME_WORDS).map(|(end, _)| (at..at + end, id::key(&id::slug(&line[..end]))));
+        names
+            .filter(|(_, key)| {
+                key.contains(char::is_alphabetic) && self.positions.contains_key(key)
+            })
+            .last()
     }
 
     /// A dotted ID under one with no defined children names one of its criteria, so it cites it.
-    fn resolve(&self, key: &str) -> Option<usize> {
-        self.positions.get(key).copied().or_else(|| {
-            let (parent, _) = key.rsplit_once('.')?;
-            self.positions.get(parent).copied().filter(|_| !self.parents.contains(&Id::new(parent)))
-        })
+    fn resolve(&self, key: &str, home: Home, qualifier: Home) -> Meaning {
+        match (self.pick(key, home, qualifier), key.rsplit_once('.')) {
+            (Meaning::Undefined, Some((parent, _))) => match self.pick(parent, home, qualifier) {
+                Meaning::At(position) if self.parents.contains(&position) => Meaning::Undefined,
+                meaning => meaning,
+            },
+            (meaning, _) => meaning,
+        }
     }
+
+    fn pick(&self, key: &str, home: Home, qualifier: Home) -> Meaning {
+        let Some(rivals) = self.positions.get(key) else { return Meaning::Undefined };
+        let home = if qualifier == Home::NONE { home } else { qualifier };
+        match (self.own(key, home), &rivals[..]) {
+            (Some(position), _) => Meaning::At(position),
+            _ if qualifier != Home::NONE || self.features.counts_apart(home, id::family(key)) => {
+                Meaning::Undefined
+            }
+            (None, [(_, only)]) => Meaning::At(*only),
+            (None, _) => self.own(key, Home::NONE).map_or(Meaning::Ambiguous, Meaning::At),
+        }
+    }
+
+    fn own(&self, key: &str, home: Home) -> Option<usize> {
+        let rivals = self.positions.get(key)?;
+        rivals.iter().find(|&&(owner, _)| owner == home).map(|&(_, position)| position)
+    }
+}
+
+impl Meaning {
+    fn position(self) -> Option<usize> {
+        if let Self::At(position) = self { Some(position) } else { None }
+    }
+}
+
+/// The ID that opens a text. Lower case with no `-` is common in code for other things: `t1`, `req_2`.
+fn written_at(text: &str) -> Option<&str> {
+    let head = id::first_word(text).len();
+    Some(&text[..id::extent(text, head)?])
+        .filter(|written| !text[..head].contains(char::is_lowercase) || written.contains('-'))
+}
+
+/// The numbers of a list such as `1.2, 3` at an offset.
+fn numbers(text: &str, at: usize) -> impl Iterator<Item = Range<usize>> {
+    let number = move |at: usize| {
+        let rest =
+            Some(&text[at..]).filter(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))?;
+        let after = rest.trim_start_matches(|c: char| c.is_ascii_digit() || c == '.');
+        Some(at..at + rest[..rest.len() - after.len()].trim_end_matches('.').len())
+    };
+    std::iter::successors(number(at), move |last| {
+        number(text.len() - text[last.end..].strip_prefix([',', '、', '，'])?.trim_start().len())
+    })
 }
 
 /// Groups the defined IDs that a text mentions into lists: those with no words between them.
@@ -235,8 +368,20 @@ mod tests {
             "testReqUi3",
             "req_0011",
         ];
-        let found = names.map(|name| catalog.named_by(name));
+        let found = names.map(|name| catalog.named_by(Home::NONE, name));
         assert_eq!(found, [vec![0], vec![0], vec![2], vec![1], vec![], vec![3], vec![]]);
+    }
+
+    #[test]
+    fn an_id_that_two_features_define_needs_its_feature() {
+        let text = "FR-1\n002-glaze/FR-1, FR-2\n001:FR-1\nFR-2\n001-kiln FR-2";
+        insta::assert_snapshot!(check("001-kiln/FR-1 002-glaze/FR-1 002-glaze/FR-2", text), @"?FR-1 002-glaze/FR-1 002-glaze/FR-2 001-kiln/FR-1 002-glaze/FR-2 ?FR-2");
+    }
+
+    #[test]
+    fn a_name_is_cited_after_the_word_and_a_colon() {
+        let text = "Requirement: Slow cooling of bisque. Requirement: slow cooling\nrequirement 7, slow cooling";
+        insta::assert_snapshot!(check("slow-cooling slow-cooling-of-bisque", text), @"slow-cooling-of-bisque slow-cooling");
     }
 
     #[test]

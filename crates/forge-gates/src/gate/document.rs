@@ -80,7 +80,7 @@ pub(super) fn log(subject: Subject<'_>, file: &str) -> Findings {
     let mut findings = leftovers(subject, file);
     let all = 0..document.blocks.len();
     let has_entry = || {
-        crate::entry::entries(document, "item")
+        crate::entry::entries(document, &["item"])
             .iter()
             .any(|entry| prose::weight(document.texts(entry.blocks.clone())) >= 3)
     };
@@ -126,7 +126,7 @@ pub(super) fn contains(subject: Subject<'_>, file: &str, pattern: &str) -> Findi
 /// Whether a document says that there is nothing to report, and lists nothing under an ID.
 pub(super) fn is_nothing(document: &Document) -> bool {
     content(document, 0..document.blocks.len()).any(prose::reports_nothing)
-        && crate::entry::entries(document, "item").is_empty()
+        && crate::entry::entries(document, &["item"]).is_empty()
 }
 
 /// The text of blocks, less the headings and column names that a template supplies.

@@ -41,7 +41,8 @@ fn issues(subject: Subject<'_>, document: &Document) -> Vec<Issue> {
         subject.spec.catalog.position(id).is_some()
             || subject.plan.tasks.iter().any(|task| task.id == *id)
     };
-    let entries = entry::entries(document, "item").into_iter().filter(|entry| !is_work(&entry.id));
+    let entries =
+        entry::entries(document, &["item"]).into_iter().filter(|entry| !is_work(&entry.id));
     let mut named: BTreeMap<_, _> = entries.map(|entry| (entry.blocks.start, entry)).collect();
     let mut issues: Vec<Issue> = Vec::new();
     for (at, block) in document.blocks.iter().enumerate() {

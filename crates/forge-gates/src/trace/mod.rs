@@ -1,13 +1,15 @@
 //! Follows each requirement to its tasks, its code and its tests, and gives it a status.
 
+mod evidence;
 mod problem;
 mod proof;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use camino::Utf8PathBuf;
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
+pub use self::evidence::Evidence;
 pub use self::problem::{Problem, ProblemKind};
 pub use self::proof::{TestLink, TestStatus};
 use crate::catalog::Catalog;
@@ -17,7 +19,7 @@ use crate::id::Id;
 use crate::links::{self, Commit, FileLinks};
 use crate::location::Location;
 use crate::markdown::Document;
-use crate::plan::Plan;
+use crate::plan::{Plan, Task};
 use crate::report::TestResult;
 use crate::spec::{Class, Spec};
 use crate::standing::Standing;
@@ -54,12 +56,15 @@ pub struct Trace {
     pub problems: Vec<Problem>,
     /// Whether there are test results for these files.
     pub tests_run: bool,
+    /// The specs and task lists that it was read from.
+    pub files: Vec<Utf8PathBuf>,
 }
 
 /// One requirement with what answers it.
 #[derive(Debug, Clone, Serialize)]
 pub struct Traced {
     /// Its ID.
+    #[serde(flatten, serialize_with = "id_and_feature")]
     pub id: Id,
     /// Its title.
     pub title: String,
@@ -95,6 +100,7 @@ pub struct CommitLink {
 #[derive(Debug, Clone, Serialize)]
 pub struct TracedTask {
     /// Its ID.
+    #[serde(flatten, serialize_with = "id_and_feature")]
     pub id: Id,
     /// Its title.
     pub title: String,
@@ -105,6 +111,8 @@ pub struct TracedTask {
     pub location: Location,
     /// The requirements that it serves.
     pub requirements: Vec<Id>,
+    /// What shows that it was done, if it is marked so.
+    pub evidence: Option<Evidence>,
 }
 
 /// How far a requirement has come, from worst to best.
@@ -190,15 +198,17 @@ impl Trace {
                 requirements[position].code.push(Location { file: links.file.clone(), line });
             }
         }
-        link_commits(sources, &mut requirements);
+        let committed = link_commits(sources, &mut requirements);
         let done = plan.tasks.iter().filter(|task| task.is_done()).map(|task| &task.id).collect();
         for (traced, requirement) in requirements.iter_mut().zip(&spec.requirements) {
             traced.status = traced
                 .own_status(sources.history.has_changed(requirement, &traced.passing()), &done);
         }
         settle_groups(spec, &mut requirements);
-        let tasks = (plan.tasks.iter())
+        let witness = evidence::Finder::new(sources.paths, &requirements, committed);
+        let tasks: Vec<_> = (plan.tasks.iter())
             .map(|task| TracedTask {
+                evidence: task.is_done().then(|| witness.of(task)).flatten(),
                 id: task.id.clone(),
                 title: task.title.clone(),
                 done: task.is_done(),
@@ -210,8 +220,13 @@ impl Trace {
                     .collect(),
             })
             .collect();
-        let problems = problem::find(sources, &requirements);
-        Self { requirements, tasks, problems, tests_run: sources.results.is_some() }
+        let problems = problem::find(sources, &requirements, &tasks);
+        let places = requirements.iter().map(|traced| &traced.location);
+        let places = places.chain(tasks.iter().map(|task| &task.location));
+        let mut files: Vec<_> = places.map(|place| place.file.as_str()).collect();
+        files.dedup();
+        let files = files.into_iter().map(Utf8PathBuf::from).collect();
+        Self { requirements, tasks, problems, tests_run: sources.results.is_some(), files }
     }
 
     /// Each requirement as it stands, with the tests that cite it.
@@ -262,9 +277,17 @@ impl Traced {
     }
 }
 
-fn link_commits(sources: Sources<'_>, requirements: &mut [Traced]) {
+/// Reports give an ID as its document writes it, and its feature beside it.
+fn id_and_feature<S: Serializer>(id: &Id, serializer: S) -> Result<S::Ok, S::Error> {
+    let feature = id.feature().map(|feature| ("feature", feature));
+    serializer.collect_map([("id", id.local())].into_iter().chain(feature))
+}
+
+/// Links commits to the requirements that they serve, and gives the tasks that they name.
+fn link_commits<'a>(sources: Sources<'a>, requirements: &mut [Traced]) -> BTreeSet<&'a Id> {
+    let mut committed = BTreeSet::new();
     if sources.commits.is_empty() {
-        return;
+        return committed;
     }
     let named: Vec<_> = sources.plan.tasks.iter().filter(|task| task.has_id()).collect();
     let tasks = Catalog::new(named.iter().map(|task| &task.id), &[]);
@@ -272,11 +295,16 @@ fn link_commits(sources: Sources<'_>, requirements: &mut [Traced]) {
         let is_code =
             |file: &&Utf8PathBuf| !links::is_document(file) && !crate::source::is_test_file(file);
         let files: Vec<_> = commit.files.iter().filter(is_code).cloned().collect();
+        let changed: Vec<_> = commit.files.iter().map(Utf8PathBuf::as_path).collect();
         let positions = |catalog: &Catalog| {
-            catalog.mentions(&commit.message).into_iter().filter_map(|m| m.position)
+            let (_, mentions) = catalog.search_at(&changed, &commit.message);
+            mentions.into_iter().flatten().filter_map(|m| m.position)
         };
-        let through_tasks =
-            positions(&tasks).flat_map(|task| named[task].requirements.iter().copied());
+        let tasks: Vec<_> = positions(&tasks).map(|task| named[task]).collect();
+        // A commit that only ticks the box shows nothing.
+        let worked = |task: &&&Task| changed.iter().any(|&file| file != task.location.file);
+        committed.extend(tasks.iter().filter(worked).map(|task| &task.id));
+        let through_tasks = tasks.iter().flat_map(|task| task.requirements.iter().copied());
         let cited: BTreeSet<_> = positions(&sources.spec.catalog).chain(through_tasks).collect();
         for position in cited.into_iter().filter(|_| !files.is_empty()) {
             requirements[position]
@@ -284,6 +312,7 @@ fn link_commits(sources: Sources<'_>, requirements: &mut [Traced]) {
                 .push(CommitLink { hash: commit.hash.clone(), files: files.clone() });
         }
     }
+    committed
 }
 
 /// A group is as far along as the least of its children.

@@ -2,7 +2,8 @@
 
 use serde::Serialize;
 
-use super::{Sources, Status, Traced};
+use super::{Sources, Status, Traced, TracedTask};
+use crate::discovery;
 use crate::drift::Retreat;
 use crate::id::Id;
 use crate::location::Location;
@@ -14,6 +15,7 @@ pub struct Problem {
     /// Which sort.
     pub kind: ProblemKind,
     /// The requirement or task concerned.
+    #[serde(flatten, serialize_with = "super::id_and_feature")]
     pub id: Id,
     /// Where to look.
     #[serde(flatten)]
@@ -30,19 +32,29 @@ pub enum ProblemKind {
     Duplicate,
     /// An ID is cited and not defined.
     Dangling,
+    /// A test cites an ID that several features define, and does not say whose.
+    Ambiguous,
+    /// A requirement is ticked in one place and unfinished in another.
+    Contradiction,
     /// An approved requirement was dropped or deferred without a person's consent.
     Unaccepted,
     /// What cites a requirement was written for its earlier wording.
     Reworded,
-    /// A task is ticked, and no code or test cites its requirements.
+    /// Something is ticked, and what it names gives no sign that it was done.
     NoEvidence,
     /// No task serves a requirement.
     NoTask,
     /// No test cites a functional requirement.
     NoTest,
+    /// A task is ticked, and names nothing by which that could be checked.
+    Unlinked,
 }
 
-pub(super) fn find(sources: Sources<'_>, requirements: &[Traced]) -> Vec<Problem> {
+pub(super) fn find(
+    sources: Sources<'_>,
+    requirements: &[Traced],
+    tasks: &[TracedTask],
+) -> Vec<Problem> {
     let Sources { spec, plan, history, .. } = sources;
     let mut problems = Vec::new();
     let mut add = |kind, id: &Id, location: &Location, message: &str| {
@@ -55,6 +67,10 @@ pub(super) fn find(sources: Sources<'_>, requirements: &[Traced]) -> Vec<Problem
     };
     for (id, location) in spec.duplicates.iter().chain(&plan.duplicates) {
         add(ProblemKind::Duplicate, id, location, "is defined again");
+    }
+    for (id, location) in &spec.contradictions {
+        let message = format!("is unfinished here, and ticked at {}", spec.locate(id));
+        add(ProblemKind::Contradiction, id, location, &message);
     }
     let reworded: Vec<_> = (spec.requirements.iter())
         .map(|now| history.approved.get(&now.id).is_some_and(|then| history.is_reworded(now, then)))
@@ -79,6 +95,16 @@ pub(super) fn find(sources: Sources<'_>, requirements: &[Traced]) -> Vec<Problem
             let location = Location { file: links.file.clone(), line: *line };
             add(ProblemKind::Dangling, id, &location, "is cited by a test, and no spec defines it");
         }
+        for (id, line) in &links.ambiguous {
+            let location = Location { file: links.file.clone(), line: *line };
+            let rival = spec.requirements.iter().find(|rival| rival.id.key() == id.key());
+            let example =
+                rival.map_or_else(|| "Feature: NAME".into(), |rival| rival.id.to_string());
+            let message = format!(
+                "is defined by several features, so this test proves none; say whose, as in `{example}`"
+            );
+            add(ProblemKind::Ambiguous, id, &location, &message);
+        }
     }
     for retreat in history.retreats(spec) {
         let (Retreat::Dropped(id) | Retreat::Demoted(id, _)) = retreat;
@@ -95,25 +121,46 @@ pub(super) fn find(sources: Sources<'_>, requirements: &[Traced]) -> Vec<Problem
         for location in traced.code.iter().chain(tests).filter(|_| reworded[position]) {
             add(ProblemKind::Reworded, &traced.id, location, REWORDED);
         }
-        if traced.tasks.is_empty() && !plan.tasks.is_empty() {
+        if requirement.is_ticked && traced.status <= Status::Planned && traced.tests.is_empty() {
+            add(
+                ProblemKind::NoEvidence,
+                &traced.id,
+                &traced.location,
+                "is ticked, and no code or test cites it",
+            );
+        }
+        // A standing OpenSpec spec describes what is built already.
+        let is_standing = traced.location.file.as_str().contains("openspec/")
+            && !discovery::is_proposal(&traced.location.file);
+        if traced.tasks.is_empty() && !plan.tasks.is_empty() && !is_standing {
             add(ProblemKind::NoTask, &traced.id, &traced.location, "has no task");
         }
         if traced.tests.is_empty() && requirement.class == Class::Functional {
             add(ProblemKind::NoTest, &traced.id, &traced.location, "has no test");
         }
     }
-    for task in plan.tasks.iter().filter(|task| task.is_done()) {
-        let served = task.requirements.iter().map(|&position| &requirements[position]);
-        let mut functional = served.filter(|traced| traced.class == Class::Functional).peekable();
-        if functional.peek().is_some() && functional.all(|traced| traced.status == Status::Planned)
-        {
-            add(
-                ProblemKind::NoEvidence,
-                &task.id,
-                &task.location,
-                "is ticked, and no code or test cites its requirements",
-            );
+    for (task, traced) in plan.tasks.iter().zip(tasks) {
+        if !traced.done || traced.evidence.is_some() {
+            continue;
         }
+        let is_functional = |&at: &usize| requirements[at].class == Class::Functional;
+        let (kind, lack) = match task.files.first() {
+            Some(file) => (ProblemKind::NoEvidence, format!("{file} does not exist")),
+            None if task.requirements.iter().any(is_functional) => {
+                (ProblemKind::NoEvidence, "no code or test cites its requirements".into())
+            }
+            None if task.requirements.is_empty() => (
+                ProblemKind::Unlinked,
+                "nothing links it to a requirement, a file or a commit".into(),
+            ),
+            None => continue,
+        };
+        let title = if task.has_id() {
+            String::new()
+        } else {
+            format!("({}) ", crate::prose::excerpt(&task.title))
+        };
+        add(kind, &task.id, &task.location, &format!("{title}is ticked, and {lack}"));
     }
     problems.sort_by_key(|problem| problem.kind);
     problems

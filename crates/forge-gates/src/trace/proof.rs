@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 
 use super::Sources;
+use crate::catalog::Home;
 use crate::digest::Digest;
 use crate::location::Location;
 use crate::report::{Outcome, TestResult};
@@ -84,8 +85,8 @@ pub(super) fn test_links(sources: Sources<'_>) -> Vec<Vec<TestLink>> {
             .with_files(sources.paths.iter().map(|path| path.as_path()))
             .assign(&tests),
     };
-    let named_by = |result: &TestResult| -> BTreeSet<_> {
-        result.path.iter().flat_map(|name| catalog.named_by(name)).collect()
+    let named_by = |home, result: &TestResult| -> BTreeSet<_> {
+        result.path.iter().flat_map(|name| catalog.named_by(home, name)).collect()
     };
 
     let mut links = vec![Vec::new(); sources.spec.requirements.len()];
@@ -94,7 +95,7 @@ pub(super) fn test_links(sources: Sources<'_>) -> Vec<Vec<TestLink>> {
         runs.iter().for_each(|&run| claimed[run] = true);
         // One case of a parameterised test may cite a requirement that the others do not.
         let cases: Vec<_> =
-            runs.iter().map(|&run| (&results[run], named_by(&results[run]))).collect();
+            runs.iter().map(|&run| (&results[run], named_by(file.home, &results[run]))).collect();
         for &position in
             cited.iter().chain(cases.iter().flat_map(|(_, named)| named)).collect::<BTreeSet<_>>()
         {
@@ -115,7 +116,7 @@ pub(super) fn test_links(sources: Sources<'_>) -> Vec<Vec<TestLink>> {
         }
     }
     for (result, _) in results.iter().zip(claimed).filter(|(_, claimed)| !claimed) {
-        let cited = named_by(result);
+        let cited = named_by(Home::NONE, result);
         for &position in &cited {
             links[position].push(TestLink {
                 name: result.path.join(" › "),
