@@ -36,6 +36,8 @@ enum Command {
     Uninstall(uninstall::Args),
     /// Set this folder up as a Forge project
     Init(init::Args),
+    /// Say what kind of product this is (a person only), or list the kinds
+    SetProfile(set_profile::Args),
     /// Show the stage, task, blockers, recent history and next command
     Status,
     /// Print what to do at a stage
@@ -206,6 +208,7 @@ impl Command {
             Self::Install(args) => install::run(context, args),
             Self::Uninstall(args) => uninstall::run(context, args),
             Self::Init(args) => init::run(context, args),
+            Self::SetProfile(args) => set_profile::run(context, args),
             Self::Status => status::run(context),
             Self::Brief(args) => brief::run(context, args),
             Self::Gate(args) => gate::run(context, args),

@@ -128,6 +128,10 @@ pub enum Act {
     StartFlow,
     /// Approving a skill, or changing one that is approved.
     ApproveSkill,
+    /// Taking an existing project over.
+    Adopt,
+    /// Changing the profile.
+    SetProfile,
     /// Removing Forge from Claude Code.
     Uninstall,
     /// Silencing Forge, or speaking to it in a person's name.
@@ -143,6 +147,9 @@ impl Act {
         while let Some(word) = rest.next() {
             match word {
                 "-h" | "--help" => return None,
+                "--dry-run" if matches!(operands[..], ["adopt" | "set-profile", ..]) => {
+                    return None;
+                }
                 "-C" | "--reason" => _ = rest.next(),
                 _ if word.starts_with('-') => {}
                 _ => operands.push(word),
@@ -156,6 +163,8 @@ impl Act {
                 Some(Self::Apply)
             }
             ("forge", ["skills", "approve", ..]) => Some(Self::ApproveSkill),
+            ("forge", ["adopt", ..]) => Some(Self::Adopt),
+            ("forge", ["set-profile", _, ..]) => Some(Self::SetProfile),
             ("forge", ["uninstall", ..]) => Some(Self::Uninstall),
             ("forge", ["typed" | "job", ..]) | ("forge-hook", _) => Some(Self::TurnOff),
             ("claude", ["plugin" | "plugins", rest @ ..]) => {
@@ -183,6 +192,8 @@ impl Act {
                 "only a person can start a flow while `orchestration.flows_enabled` is off"
             }
             Self::ApproveSkill => "only a person can approve a skill, or change an approved one",
+            Self::Adopt => "only a person can adopt a project",
+            Self::SetProfile => "only a person can change the profile",
             Self::Uninstall | Self::TurnOff => "only a person can turn Forge off",
         }
     }
@@ -207,6 +218,12 @@ impl Act {
             }
             Self::ApproveSkill => {
                 "ask them to type `/forge:skills approve <name>`, or to run `forge skills` in their own terminal"
+            }
+            Self::Adopt => {
+                "ask them to type `/forge:adopt`, or to run `forge adopt` in their own terminal"
+            }
+            Self::SetProfile => {
+                "ask them to type `/forge:set-profile <name>`, or to run `forge set-profile <name>` in their own terminal"
             }
             Self::Uninstall => "ask them to run `forge uninstall` in their own terminal",
             Self::TurnOff => "ask them to type `/forge:off`",

@@ -115,6 +115,14 @@ pub fn is_lockfile(path: &Utf8Path) -> bool {
         || matches!(path.file_name(), Some("package-lock.json" | "pnpm-lock.yaml" | "go.sum"))
 }
 
+/// Whether a file is written in a programming language.
+pub fn is_program(path: &Utf8Path) -> bool {
+    const ENDINGS: &str = "c cc cjs clj cpp cs dart erl ex go h hs ipynb java jl js jsx kt lua m mjs ml php pl py r rb rs \
+                           scala sh sol svelte swift ts tsx vue zig";
+    path.extension()
+        .is_some_and(|ending| ENDINGS.split(' ').any(|known| ending.eq_ignore_ascii_case(known)))
+}
+
 fn is_generated(parts: &[&str]) -> bool {
     GENERATED.iter().any(|pattern| {
         let name = pattern.trim_matches('/');

@@ -16,6 +16,7 @@ pub mod markup;
 pub mod memory;
 pub mod pipeline;
 pub mod review;
+pub mod profile;
 pub mod rules;
 pub mod shell;
 pub mod spend;

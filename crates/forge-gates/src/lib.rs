@@ -11,6 +11,7 @@
 pub mod catalog;
 pub mod check;
 pub mod compare;
+mod cycles;
 pub mod diagnostics;
 pub mod digest;
 pub mod discovery;
@@ -18,6 +19,7 @@ pub mod drift;
 mod entry;
 pub mod gate;
 pub mod id;
+pub mod inspect;
 pub mod links;
 pub mod location;
 mod makefile;

@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use forge_core::pipeline::Outcome;
 use forge_exec::runs::advance::Advance;
 use forge_exec::{Result, runs};
 use serde_json::json;
@@ -71,6 +72,11 @@ pub fn render(context: &Context, advance: Advance) -> Output {
                             "Stage {stage} ({title}) is overridden, past {}.",
                             ids.join(", ")
                         );
+                    } else if stage >= from.stage && review.outcome() == Some(Outcome::Skipped) {
+                        _ = writeln!(
+                            text,
+                            "Stage {stage} ({title}) is skipped: it does not apply to this profile."
+                        );
                     } else if stage >= from.stage {
                         _ = writeln!(text, "Stage {stage} ({title}) passed.");
                     }
@@ -82,7 +88,10 @@ pub fn render(context: &Context, advance: Advance) -> Output {
                         review
                             .warnings
                             .iter()
-                            .filter(|_| review.failures.is_empty())
+                            .filter(|_| {
+                                review.failures.is_empty()
+                                    && review.outcome() != Some(Outcome::Adopted)
+                            })
                             .filter(is_news)
                             .map(findings::criterion),
                     );

@@ -27,6 +27,7 @@ pub mod review;
 pub mod retro;
 pub mod rules;
 pub mod skills;
+pub mod set_profile;
 pub mod status;
 pub mod statusline;
 pub mod stop;

@@ -1,6 +1,5 @@
 //! `forge why`
 
-use forge_core::pipeline::Outcome;
 use forge_exec::runs::why::Explanation;
 use forge_exec::{Result, runs};
 use serde_json::json;
@@ -50,11 +49,7 @@ pub fn run(context: &Context, args: Args) -> Result<Output> {
             Output::new(format, &data, || {
                 let record =
                     receipt.as_ref().map_or("has not passed in this cycle".into(), |receipt| {
-                        let how = if receipt.outcome == Outcome::Overridden {
-                            "overridden"
-                        } else {
-                            "passed"
-                        };
+                        let how = receipt.outcome.as_str();
                         let reason = receipt
                             .reason
                             .as_ref()

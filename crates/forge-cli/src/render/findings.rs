@@ -66,6 +66,8 @@ fn review<'a>(review: &'a Review, shown: &mut Vec<&'a Judged>) -> String {
         Verdict::Fail => "FAILED",
         Verdict::Unknown => "UNKNOWN",
         Verdict::Pass if review.leans_on_override() => "overridden, and still failing",
+        Verdict::Pass if review.outcome() == Some(Outcome::Adopted) => "adopted",
+        Verdict::Pass if review.outcome() == Some(Outcome::Skipped) => "skipped",
         Verdict::Pass if !review.inherited.is_empty() => "no worse than the base",
         Verdict::Pass if review.receipt.is_none() => "holds, and has yet to pass",
         Verdict::Pass => "passed",
@@ -84,15 +86,14 @@ fn review<'a>(review: &'a Review, shown: &mut Vec<&'a Judged>) -> String {
             receipt.at.strftime("%Y-%m-%d")
         );
     }
-    for (label, criteria) in
-        [("overridden", &review.excused), ("as at the base", &review.inherited)]
-    {
+    let overridden = if review.leans_on_override() { &review.excused[..] } else { &[] };
+    for (label, criteria) in [("overridden", overridden), ("as at the base", &review.inherited)] {
         criteria.iter().for_each(|judged| {
             _ = writeln!(text, "  {label}: {} {}", judged.id, judged.findings[0])
         });
     }
-    // What an overridden stage lacks has been said.
-    let warnings = review.warnings.iter().filter(|_| !review.leans_on_override());
+    // What an overridden stage lacks has been said, and an adopted one is not asked for it.
+    let warnings = review.warnings.iter().filter(|_| review.excused.is_empty());
     for judged in review.failures.iter().chain(warnings) {
         match shown.iter().find(|earlier| earlier.findings == judged.findings) {
             Some(earlier) => {
@@ -119,6 +120,7 @@ pub fn reviews_json(reviews: &[Review]) -> Vec<Value> {
             "title": review.stage.title(),
             "passed": review.failures.is_empty(),
             "verdict": review.verdict(),
+            "outcome": review.outcome(),
             "failures": list(&review.failures),
             "warnings": list(&review.warnings),
             "inherited": list(&review.inherited),

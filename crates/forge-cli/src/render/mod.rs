@@ -4,10 +4,16 @@ pub mod findings;
 pub mod trace;
 
 use forge_core::pipeline::Position;
+use forge_core::profile::Detected;
 
 /// "1 test", "2 tests".
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// The profile that a project is given, and why.
+pub fn profile(found: &Detected) -> String {
+    format!("Profile: {} ({}). `forge set-profile` lists the others.\n", found.profile, found.sign)
 }
 
 /// Where the project stands and what to do there.

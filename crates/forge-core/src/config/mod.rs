@@ -8,6 +8,7 @@ use std::time::Duration;
 use camino::{Utf8Path, Utf8PathBuf};
 use forge_gates::check::CheckKind;
 use forge_gates::gate::{Criterion, Rule, Section, Severity};
+use forge_gates::inspect::Settings;
 use forge_gates::risk::Risk;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
@@ -18,6 +19,7 @@ use self::papers::Papers;
 use crate::flow::Orchestration;
 use crate::glob::Globs;
 use crate::pipeline::Stage;
+use crate::profile::Profile;
 use crate::spend::CostCap;
 use crate::stored::{FormatError, Version};
 use crate::yaml::{self, Pairs, Shorthand, Span};
@@ -34,6 +36,10 @@ pub struct Config {
     pub specs: Papers,
     /// The same for its tasks.
     pub tasks: Papers,
+    /// Its kind of product. The state records that, so it is `None` as read from the file.
+    pub profile: Option<Profile>,
+    /// Where its profile's gate looks, and what that holds it to.
+    pub inspection: Settings,
     /// What the project adds to the gates.
     pub criteria: Vec<(Stage, Criterion)>,
     /// How to make another checkout ready to run the checks.
@@ -98,6 +104,7 @@ struct File {
     criteria: Option<Vec<CriterionEntry>>,
     specs: Papers,
     tasks: Papers,
+    profile: Option<Settings>,
     workspace: Option<Workspace>,
     risk: Option<Ratings>,
     orchestration: Option<Orchestration>,
@@ -161,6 +168,8 @@ impl Config {
             criteria,
             specs: file.specs,
             tasks: file.tasks,
+            profile: None,
+            inspection: file.profile.unwrap_or_default(),
             workspace: file.workspace.unwrap_or_default(),
             risk: file.risk.unwrap_or_default(),
             cost_cap: file.cost_cap.unwrap_or_default(),
@@ -171,10 +180,19 @@ impl Config {
         })
     }
 
-    /// A stage's criteria: Forge's, then the project's.
+    /// A stage's criteria: Forge's and its profile's, unless that skips the stage, then the project's.
     pub fn criteria_of(&self, stage: Stage) -> impl Iterator<Item = &Criterion> {
         let own = self.criteria.iter().filter(move |(at, _)| *at == stage);
-        stage.criteria().iter().chain(own.map(|(_, criterion)| criterion))
+        let usual = match self.profile {
+            Some(profile) if profile.skips().contains(&stage) => [&[][..]; 2],
+            profile => [stage.criteria(), profile.map_or(&[], |profile| profile.criteria(stage))],
+        };
+        usual.into_iter().flatten().chain(own.map(|(_, criterion)| criterion))
+    }
+
+    /// Whether a stage is skipped, since nothing is asked of it.
+    pub fn skips(&self, stage: Stage) -> bool {
+        self.profile.is_some() && self.criteria_of(stage).next().is_none()
     }
 }
 

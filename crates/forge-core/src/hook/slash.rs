@@ -66,7 +66,19 @@ const UTILITIES: &[Slash] = &[
         "List, plan or run this project's flows",
         Action::Delegate,
     ),
-    slash("init", "", "Set this project up for Forge", Action::Run),
+    slash("init", "[--local]", "Set this project up for Forge", Action::Run),
+    slash(
+        "adopt",
+        "[--dry-run]",
+        "Take over an existing project where it stands",
+        Action::Delegate,
+    ),
+    slash(
+        "set-profile",
+        "[name]",
+        "Say what kind of product this is",
+        Action::RunForPerson(Act::SetProfile),
+    ),
     slash("status", "", "Show the stage, task, blockers and next step", Action::Show),
     slash("resume", "", "Carry on where the pipeline stands", Action::Resume),
     slash(

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use forge_gates::gate::Severity;
 
-use super::{Position, Stage};
+use super::{PLAN, PROGRESS, Position, SPEC, Stage};
 use crate::config::Config;
 use crate::rules::Rules;
 
@@ -14,8 +14,30 @@ const RULES_BYTES: usize = 4000;
 /// A stage's brief: the role, what to read, write and ask, the criteria, how to finish, and the
 /// project's rules.
 pub fn brief(stage: Stage, config: &Config, position: Option<Position>, rules: &Rules) -> String {
-    let mut text =
-        format!("# Stage {stage} of 12: {}\n\n{}\n**The gate**\n", stage.title(), stage.brief());
+    let mut text = format!("# Stage {stage} of 12: {}\n\n", stage.title());
+    if let Some(profile) = config.profile.filter(|_| config.skips(stage)) {
+        return format!(
+            "{text}This stage does not apply to the {profile} profile. `forge advance` records it as skipped.\n"
+        );
+    }
+    _ = writeln!(text, "{}", stage.brief());
+    if let Some((profile, advice)) =
+        config.profile.and_then(|profile| Some((profile, profile.brief(stage)?)))
+    {
+        _ = writeln!(text, "**For the {profile} profile**: {advice}\n");
+    }
+    for (artifact, papers) in
+        [(SPEC, &config.specs), (PLAN, &config.tasks), (PROGRESS, &config.tasks)]
+    {
+        if !papers.is_empty() && stage.brief().contains(artifact) {
+            _ = writeln!(
+                text,
+                "**In place of {artifact}** this project has {}. Work there, in its own style.\n",
+                papers.patterns().join(", ")
+            );
+        }
+    }
+    text.push_str("**The gate**\n");
     for criterion in config.criteria_of(stage) {
         let advice = if criterion.severity == Severity::Warning { " (warning)" } else { "" };
         _ = writeln!(text, "- {} {}{advice}", criterion.id, criterion.description);
@@ -30,9 +52,11 @@ pub fn brief(stage: Stage, config: &Config, position: Option<Position>, rules: &
             format!("The project is at stage {}, and this one comes later.", at.stage)
         }
         _ => {
-            let next = stage.next().map_or("that it is released".into(), |next| {
-                format!("that `/forge:{}` is next", next.command())
-            });
+            let next = Stage::all()
+                .find(|&next| next > stage && !config.skips(next))
+                .map_or("that it is released".into(), |next| {
+                    format!("that `/forge:{}` is next", next.command())
+                });
             format!(
                 "Replace each `{{{{placeholder}}}}` in the templates there. `forge gate` says what is missing. When it passes, run \
                  `forge advance --reflection \"what you learned\"`, and tell the person what you decided and {next}."

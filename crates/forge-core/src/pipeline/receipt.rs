@@ -26,7 +26,7 @@ pub struct Receipt {
     pub at: Timestamp,
     /// Who advanced or overrode it.
     pub by: String,
-    /// Why it was overridden.
+    /// Why it was overridden, skipped or adopted.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
     /// What an override covers: for each criterion, the subjects of its findings, or all of it.
@@ -46,6 +46,10 @@ pub enum Outcome {
     Passed,
     /// A person let it go although its gate failed.
     Overridden,
+    /// It does not apply to the project's profile.
+    Skipped,
+    /// The project was past it when Forge came.
+    Adopted,
     /// It must be passed again. The receipt stays for what it knows of the requirements.
     Reopened,
 }
@@ -59,16 +63,30 @@ pub struct ReceiptHead {
     outcome: Outcome,
 }
 
+impl Outcome {
+    /// Its word in the history and in reports.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Passed => "passed",
+            Self::Overridden => "overridden",
+            Self::Skipped => "skipped",
+            Self::Adopted => "adopted",
+            Self::Reopened => "reopened",
+        }
+    }
+}
+
 impl Receipt {
     pub(super) fn passed(gate: &super::Gate, cycle: u32, stamp: &super::Stamp) -> Self {
+        let is_skipped = gate.is_skipped();
         Self {
             version: Version,
             cycle,
             stage: gate.stage,
-            outcome: Outcome::Passed,
+            outcome: if is_skipped { Outcome::Skipped } else { Outcome::Passed },
             at: stamp.at,
             by: stamp.by.clone(),
-            reason: None,
+            reason: is_skipped.then(|| "it does not apply to the project's profile".into()),
             excused: BTreeMap::new(),
             artifacts: gate.artifacts.clone(),
             requirements: gate.judgement.seen.clone(),

@@ -32,7 +32,7 @@ pub struct Review {
     pub receipt: Option<Receipt>,
     /// What holds the gate shut.
     pub failures: Vec<Judged>,
-    /// What would, but for a person's override.
+    /// What would, but for a person's override, or that it was so when the project was adopted.
     pub excused: Vec<Judged>,
     /// What would, but was there before this branch.
     pub inherited: Vec<Judged>,
@@ -65,7 +65,19 @@ pub enum Overrides {
     Refused,
 }
 
+impl Gate {
+    /// Whether nothing is asked of its stage.
+    pub fn is_skipped(&self) -> bool {
+        self.judgement.criteria.is_empty()
+    }
+}
+
 impl Review {
+    /// How its receipt says that the stage ended.
+    pub fn outcome(&self) -> Option<Outcome> {
+        self.receipt.as_ref().map(|receipt| receipt.outcome)
+    }
+
     /// The worst verdict among its failures.
     pub fn verdict(&self) -> Verdict {
         self.failures.iter().map(Judged::verdict).max().unwrap_or(Verdict::Pass)
@@ -73,7 +85,7 @@ impl Review {
 
     /// Whether a person overrode the stage and its gate still fails.
     pub fn leans_on_override(&self) -> bool {
-        !self.excused.is_empty()
+        !self.excused.is_empty() && self.outcome() != Some(Outcome::Adopted)
     }
 }
 

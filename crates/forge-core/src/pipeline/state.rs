@@ -4,6 +4,7 @@ use serde::Deserialize;
 use serde_yaml::Mapping;
 
 use super::{Stage, Stamp};
+use crate::profile::Profile;
 use crate::stored::{self, FormatError, Version};
 use crate::yaml;
 
@@ -94,6 +95,16 @@ impl State {
         state.set("current_task", self.task.clone());
         state.set("blockers", self.blockers.clone());
         format!("---\n{}---\n{}", state.front, state.body)
+    }
+
+    /// The project's profile. A type that only another tool knows is none.
+    pub fn profile(&self) -> Option<Profile> {
+        self.mapping().get("project_type")?.as_str()?.parse().ok()
+    }
+
+    /// Records the project's profile.
+    pub fn set_profile(&mut self, profile: Option<Profile>) {
+        self.set("project_type", profile.map_or("unknown", Profile::name));
     }
 
     /// Records how many tasks the plan has.

@@ -4,6 +4,7 @@ use forge_gates::check::Verdict;
 use forge_memory::journal::{Entry, Journal};
 
 use super::{Gate, Outcome, Pipeline, Receipt, Review, Stage, Stamp, State};
+use crate::profile::Profile;
 
 /// What a move changes.
 #[derive(Debug, Clone, PartialEq)]
@@ -106,6 +107,14 @@ impl Pipeline {
             let mut receipt = Receipt::passed(gate, self.state.cycle, stamp);
             let failed: Vec<_> = review.failures.iter().map(|judged| judged.id.as_str()).collect();
             match (earlier, force) {
+                (Some(_), _) if gate.is_skipped() => continue,
+                (None, _) if gate.is_skipped() => {
+                    let notes = self
+                        .state
+                        .profile()
+                        .map(|profile| format!("it does not apply to the {profile} profile"));
+                    change.state.record(gate.stage, "skipped", &notes.unwrap_or_default(), stamp);
+                }
                 // That a check gave no result is no reason to mark a stage that passed as overridden.
                 (Some(_), _) if review.verdict() == Verdict::Unknown => continue,
                 (_, Some(Force { reason, .. })) if !failed.is_empty() => {
@@ -125,12 +134,20 @@ impl Pipeline {
                         stamp,
                     );
                 }
-                (Some(old), _) if review.leans_on_override() || old.outcome == Outcome::Passed => {
+                (Some(old), _) if !review.excused.is_empty() || old.outcome == Outcome::Passed => {
                     receipt = Receipt {
                         artifacts: receipt.artifacts,
                         requirements: receipt.requirements,
                         ..old.clone()
                     };
+                }
+                (Some(old), _) if old.outcome != Outcome::Overridden => {
+                    change.state.record(
+                        gate.stage,
+                        "passed",
+                        &format!("it had been {}", old.outcome.as_str()),
+                        stamp,
+                    );
                 }
                 (Some(_), _) => change.state.record(
                     gate.stage,
@@ -138,7 +155,7 @@ impl Pipeline {
                     "the override is no longer needed",
                     stamp,
                 ),
-                (None, _) if review.leans_on_override() => continue,
+                (None, _) if !review.excused.is_empty() => continue,
                 (None, _) => change.state.record(gate.stage, "passed", "", stamp),
             }
             if self.receipts.get(&gate.stage) != Some(&receipt) {
@@ -192,6 +209,19 @@ impl Pipeline {
         let notes = format!("cycle {}, by {}", change.state.cycle, stamp.by);
         change.state.record(Stage::FIRST, "started", &notes, stamp);
         Ok(change)
+    }
+
+    /// Changes the profile. Stages that have passed are held to the new one when they are next judged.
+    pub fn set_profile(&self, profile: Option<Profile>, stamp: &Stamp) -> Change {
+        let mut change = self.unchanged();
+        if profile != self.state.profile() {
+            let [from, to] =
+                [self.state.profile(), profile].map(|it| it.map_or("none", Profile::name));
+            let text = format!("The profile was changed from {from} to {to} by {}", stamp.by);
+            change.state.set_profile(profile);
+            change.note(Journal::Decisions, self.position().stage, text, stamp);
+        }
+        change
     }
 
     /// The pipeline once a change is made.

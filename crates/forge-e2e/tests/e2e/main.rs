@@ -15,6 +15,8 @@ mod install;
 mod proposal;
 mod review;
 mod memory;
+mod places;
+mod profiles;
 mod rules;
 mod runners;
 mod slash;

@@ -75,7 +75,10 @@ pub fn advance(
     if court.pipeline.position() != from {
         return Ok(Advance::Overtaken(court.pipeline.position()));
     }
-    let gates = court.judge(court.pipeline.reach(force)?.and_earlier())?;
+    let reach = court.pipeline.reach(force)?;
+    let skipped = std::iter::successors(reach.next(), |stage| stage.next())
+        .take_while(|&stage| court.config.skips(stage));
+    let gates = court.judge(skipped.last().unwrap_or(reach).and_earlier())?;
     let stamp = project.stamp(caller);
     let mut change = match court.pipeline.advance(&gates, force, &stamp) {
         Ok(change) => change,
@@ -100,7 +103,13 @@ pub fn advance(
     }
     project.apply(&change)?;
     project.set_attempts(None)?;
-    let reviews: Vec<_> = gates.iter().map(|gate| court.pipeline.review(gate)).collect();
+    let mut reviews: Vec<_> = gates.iter().map(|gate| court.pipeline.review(gate)).collect();
+    for receipt in change.receipts.iter().filter(|receipt| receipt.outcome == Outcome::Skipped) {
+        reviews
+            .iter_mut()
+            .filter(|review| review.stage == receipt.stage)
+            .for_each(|review| review.receipt = Some(receipt.clone()));
+    }
     let failed =
         |stage| reviews.iter().any(|review| review.stage == stage && !review.failures.is_empty());
     let overrides = change

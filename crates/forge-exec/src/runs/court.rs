@@ -7,7 +7,8 @@ use forge_core::evidence::stop::Proof;
 use forge_core::pipeline::{self, Gate, Pipeline, Stage};
 use forge_gates::check::{CheckKind, CheckRun, Verdict};
 use forge_gates::drift::History;
-use forge_gates::gate::{self, Artifact, Criterion, Need, Subject};
+use forge_gates::gate::{self, Artifact, Criterion, Finding, Need, Subject};
+use forge_gates::inspect::{Baseline, Inspection};
 use forge_gates::markdown::Document;
 use forge_gates::plan::Plan;
 use forge_gates::spec::Spec;
@@ -15,7 +16,7 @@ use forge_gates::trace::{Sources, Trace};
 
 use crate::Result;
 use crate::effects::tree;
-use crate::project::{Project, Running, Scope};
+use crate::project::{Inspector, Project, Running, Scope};
 
 /// A project's pipeline with the facts that have been gathered about it so far.
 pub(super) struct Court<'a> {
@@ -30,6 +31,8 @@ pub(super) struct Court<'a> {
     pub trace: Option<Trace>,
     artifacts: BTreeMap<String, Artifact>,
     commands: Vec<CheckRun>,
+    inspector: Inspector<'a>,
+    inspections: BTreeMap<Inspection, Vec<Finding>>,
 }
 
 /// The requirements and tasks in these documents.
@@ -61,7 +64,7 @@ impl<'a> Court<'a> {
     }
 
     pub fn with(project: &'a Project, pipeline: Pipeline, running: Running) -> Result<Self> {
-        let config = project.config()?;
+        let config = Config { profile: pipeline.state.profile(), ..project.config()? };
         let history = project.history(Some(&pipeline))?;
         let load =
             |name: &str| Ok((name.to_owned(), project.artifact(name, pipeline.state.cycle)?));
@@ -87,6 +90,8 @@ impl<'a> Court<'a> {
             trace: None,
             artifacts,
             commands: Vec::new(),
+            inspector: Inspector::new(project, running),
+            inspections: BTreeMap::new(),
         })
     }
 
@@ -120,11 +125,29 @@ impl<'a> Court<'a> {
                     if self.commands.iter().all(|done| done.command != run) =>
                 {
                     let check = Check { kind: CheckKind::Other, ..Check::new(&criterion.id, run) };
+                    // Evidence does not cover papers that git ignores.
+                    let is_blind = self.running == Running::UnlessPassed && self.project.is_local();
                     self.commands.extend(self.project.run_checks(
                         &[check],
                         Scope::WithPapers,
-                        self.running,
+                        if is_blind { Running::Always } else { self.running },
                     )?);
+                }
+                Some(Need::Inspection(inspection))
+                    if !self.inspections.contains_key(&inspection) =>
+                {
+                    // Work after a release owes a new version only to the next one.
+                    let is_due = |baseline: &Baseline| {
+                        *baseline == Baseline::Contract || self.pipeline.standing(stage).is_none()
+                    };
+                    let spec = (&self.spec, self.artifacts[pipeline::SPEC].document.as_ref());
+                    let found = self.inspector.inspect(
+                        inspection,
+                        inspection.baseline().filter(is_due),
+                        &self.config,
+                        spec,
+                    )?;
+                    self.inspections.insert(inspection, found);
                 }
                 _ => {}
             }
@@ -137,6 +160,7 @@ impl<'a> Court<'a> {
             last_seen: self.pipeline.last_seen(stage),
             checks: &self.checks,
             commands: &self.commands,
+            inspections: &self.inspections,
             trace: self.trace.as_ref(),
         };
         let digest = |name: &str| {

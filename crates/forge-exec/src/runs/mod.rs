@@ -12,6 +12,7 @@ pub mod doctor;
 pub mod flow;
 pub mod init;
 pub mod install;
+pub mod profile;
 pub mod repair;
 pub mod review;
 pub mod dream;

@@ -2,7 +2,7 @@
 
 use forge_core::config::Config;
 use forge_core::pipeline::status::{Progress, Status};
-use forge_core::pipeline::{self, Stage, brief};
+use forge_core::pipeline::{self, Stage, State, brief};
 use forge_core::rules::Rules;
 
 use super::court::read_work;
@@ -31,12 +31,11 @@ fn progress(project: &Project) -> Result<Option<Progress>> {
 
 /// A stage's brief: by default, that of the stage being worked. A named stage needs no project.
 pub fn brief(project: Option<&Project>, stage: Option<Stage>) -> Result<(Stage, String)> {
-    let config = project.map_or(Ok(Config::default()), Project::config)?;
-    let position = project
-        .and_then(|project| {
-            Some(project.state().transpose()?.and_then(|state| project.position(&state)))
-        })
-        .transpose()?;
+    let state = project.map(Project::state).transpose()?.flatten();
+    let profile = state.as_ref().and_then(State::profile);
+    let config = Config { profile, ..project.map_or(Ok(Config::default()), Project::config)? };
+    let position =
+        project.zip(state).map(|(project, state)| project.position(&state)).transpose()?;
     let stage = stage.or(position.map(|position| position.stage)).ok_or(Error::NoPipeline)?;
     let rules = project.map_or(Ok(Rules::default()), Project::rules)?;
     let task = project.and_then(|project| status(project).ok()?.task).map(|task| task.title);

@@ -3,6 +3,7 @@
 use super::{Finding, Findings, Subject};
 use crate::check::{CheckKind, CheckRun, Verdict};
 use crate::drift::Witnesses;
+use crate::inspect::Inspection;
 use crate::prose;
 use crate::report::Outcome;
 use crate::spec::Class;
@@ -35,6 +36,11 @@ pub(super) fn command(subject: Subject<'_>, command: &str) -> Vec<Finding> {
         Some(run) => shortfalls(run),
         None => shortfalls(&CheckRun::not_run(command, CheckKind::Other, command)),
     }
+}
+
+pub(super) fn inspected(subject: Subject<'_>, inspection: Inspection) -> Vec<Finding> {
+    let found = subject.inspections.get(&inspection).cloned();
+    found.unwrap_or_else(|| vec![unknown("it has not been inspected", "run the gate again")])
 }
 
 /// A finding for each failed test, or else one for the run.

@@ -17,6 +17,7 @@ use serde::{Deserialize, Serialize};
 pub use self::rule::{Criterion, Need, Rule, Scope, Section, Severity};
 use crate::check::{CheckRun, Verdict};
 use crate::drift::{History, Witnesses};
+use crate::inspect::Inspection;
 use crate::location::Location;
 use crate::markdown::Document;
 use crate::plan::Plan;
@@ -55,6 +56,8 @@ pub struct Subject<'a> {
     pub checks: &'a [CheckRun],
     /// The runs of single commands, for [`Need::Command`].
     pub commands: &'a [CheckRun],
+    /// What inspections found, for [`Need::Inspection`].
+    pub inspections: &'a BTreeMap<Inspection, Vec<Finding>>,
     /// The trace, for [`Need::Checks`].
     pub trace: Option<&'a Trace>,
 }
@@ -141,6 +144,7 @@ fn findings(rule: &Rule, subject: Subject<'_>, seen: &mut Witnesses) -> Findings
         Rule::TasksDone { file } => tasks::done(subject, file),
         Rule::Checks => Ok(build::checks(subject)),
         Rule::Command { run } => Ok(build::command(subject, run)),
+        Rule::Inspect(inspection) => Ok(build::inspected(subject, *inspection)),
         Rule::Proven => build::proven(subject, seen),
         Rule::Unchanged => build::unchanged(subject),
         Rule::Triaged { log, triage } => issues::triaged(subject, log, triage),
@@ -189,7 +193,7 @@ impl Finding {
         }
     }
 
-    fn about(self, subject: impl ToString) -> Self {
+    pub(crate) fn about(self, subject: impl ToString) -> Self {
         Self { subject: Some(subject.to_string()), ..self }
     }
 }

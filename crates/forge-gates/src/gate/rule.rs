@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::inspect::Inspection;
+
 /// One thing that a gate asks for.
 #[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -89,6 +91,8 @@ pub enum Rule {
     Versioned { file: String },
     /// The file names the version of the release `notes`.
     Changelog { file: String, notes: String },
+    /// Something that is particular to one kind of product holds.
+    Inspect(Inspection),
 }
 
 /// A section that a document must have.
@@ -124,6 +128,8 @@ pub enum Need<'a> {
     Checks,
     /// This command.
     Command(&'a str),
+    /// This inspection.
+    Inspection(Inspection),
 }
 
 impl Rule {
@@ -200,6 +206,7 @@ impl Rule {
             Self::Regressions { .. } => {
                 "Each fix needs `Regression test:` with the name of a test that passed in the checks, or `Not testable:` with a reason."
             }
+            Self::Inspect(inspection) => inspection.explanation(),
             Self::Ticked { .. } => "The file needs at least 3 checkboxes, all ticked.",
             Self::Versioned { .. } => {
                 "The first number such as 1.2.0 in a heading is its version, and must come after the last cycle's."
@@ -217,6 +224,7 @@ impl Rule {
                 Some(Need::Checks)
             }
             Self::Command { run } => Some(Need::Command(run)),
+            Self::Inspect(inspection) => Some(Need::Inspection(*inspection)),
             _ => None,
         }
     }
@@ -247,9 +255,12 @@ impl Rule {
             | Self::Changelog { file: first, notes: second } => {
                 vec![first, second]
             }
-            Self::Kept | Self::Checks | Self::Command { .. } | Self::Proven | Self::Unchanged => {
-                Vec::new()
-            }
+            Self::Inspect(_)
+            | Self::Kept
+            | Self::Checks
+            | Self::Command { .. }
+            | Self::Proven
+            | Self::Unchanged => Vec::new(),
         }
     }
 }

@@ -1,11 +1,12 @@
 //! Rules on the plan and its progress.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::BTreeMap;
 
-use petgraph::graph::{DiGraph, NodeIndex};
+use petgraph::graph::DiGraph;
 
 use super::coverage::LONGEST_LIST;
 use super::{Finding, Findings, Subject};
+use crate::cycles::cycles;
 use crate::location::Location;
 use crate::markdown::Document;
 use crate::plan::Task;
@@ -87,42 +88,21 @@ pub(super) fn acyclic(subject: Subject<'_>, file: &str) -> Findings {
             }
         }
     }
-    for knot in petgraph::algo::kosaraju_scc(&graph) {
-        let start = *knot.iter().min().expect("a component has a node");
-        if knot.len() > 1 || graph.contains_edge(start, start) {
-            let cycle = shortest_cycle(&graph, start);
-            let names: Vec<_> = cycle.iter().map(|&node| graph[node].id.as_str()).collect();
-            let edge = graph.find_edge(cycle[0], cycle[1]).expect("a cycle follows edges");
-            let message = format!("these tasks wait for each other: {}", names.join(" → "));
-            findings.push(
-                Finding::at(
-                    graph[edge].clone(),
-                    message,
-                    "remove one of these dependencies, or split a task",
-                )
-                .about(names[0]),
-            );
-        }
+    for cycle in cycles(&graph) {
+        let names: Vec<_> = cycle.iter().map(|&node| graph[node].id.as_str()).collect();
+        let edge = graph.find_edge(cycle[0], cycle[1]).expect("a cycle follows edges");
+        let message = format!("these tasks wait for each other: {}", names.join(" → "));
+        findings.push(
+            Finding::at(
+                graph[edge].clone(),
+                message,
+                "remove one of these dependencies, or split a task",
+            )
+            .about(names[0]),
+        );
     }
     findings.dedup();
     Ok(findings)
-}
-
-/// From `start`, which lies on a cycle, round to `start`.
-fn shortest_cycle<N, E>(graph: &DiGraph<N, E>, start: NodeIndex) -> Vec<NodeIndex> {
-    let mut came_from = BTreeMap::new();
-    let mut queue = VecDeque::from([start]);
-    while let Some(node) = queue.pop_front().filter(|_| !came_from.contains_key(&start)) {
-        queue.extend(
-            graph.neighbors(node).filter(|&next| *came_from.entry(next).or_insert(node) == node),
-        );
-    }
-    let back = std::iter::successors(Some(came_from[&start]), |node| {
-        (*node != start).then(|| came_from[node])
-    });
-    let mut cycle: Vec<_> = std::iter::once(start).chain(back).collect();
-    cycle.reverse();
-    cycle
 }
 
 pub(super) fn planned(subject: Subject<'_>, file: &str) -> Findings {

@@ -60,6 +60,7 @@ fn judge_texts(rule: Rule, spec: &str, texts: &[&str], last_seen: &Witnesses) ->
             last_seen,
             checks: &checks,
             commands: &[],
+            inspections: &BTreeMap::new(),
             trace: None,
         },
     )
