@@ -36,6 +36,8 @@ enum Command {
     Uninstall(uninstall::Args),
     /// Set this folder up as a Forge project
     Init(init::Args),
+    /// Take over an existing project at the stage that its work supports (a person only)
+    Adopt(adopt::Args),
     /// Say what kind of product this is (a person only), or list the kinds
     SetProfile(set_profile::Args),
     /// Show the stage, task, blockers, recent history and next command
@@ -196,6 +198,7 @@ impl Command {
     fn is_long(&self) -> bool {
         match self {
             Self::Flow(args) => args.runs(),
+            Self::Adopt(args) => !args.dry_run,
             Self::Continue(args) => args.token.is_none(),
             Self::Run(_) | Self::Land(_) => true,
             Self::Review(_) | Self::Do(_) | Self::Task(task::Command::Resume { .. }) => true,
@@ -208,6 +211,7 @@ impl Command {
             Self::Install(args) => install::run(context, args),
             Self::Uninstall(args) => uninstall::run(context, args),
             Self::Init(args) => init::run(context, args),
+            Self::Adopt(args) => adopt::run(context, args),
             Self::SetProfile(args) => set_profile::run(context, args),
             Self::Status => status::run(context),
             Self::Brief(args) => brief::run(context, args),

@@ -2,6 +2,7 @@
 //! Files, time and command results arrive as arguments.
 
 pub mod backlog;
+pub mod adoption;
 pub mod config;
 pub mod crew;
 pub mod dispatch;

@@ -93,7 +93,11 @@ fn entry(document: &Document, at: usize, nouns: &[&str]) -> Option<Entry> {
         Kind::Row(_) => (Form::Row, in_row(document, at).map(|(id, title)| (id.into(), title))?),
         Kind::Item(_) | Kind::Paragraph => {
             let (id, rest) = leading(&block.text)?;
-            let goes_on = rest.trim_start().starts_with(|c: char| c.is_lowercase() || c == '\'');
+            let aside = rest.trim_start().strip_prefix('(').and_then(|rest| rest.split_once(") "));
+            let goes_on = aside
+                .map_or(rest, |(_, after)| after)
+                .trim_start()
+                .starts_with(|c: char| c.is_lowercase() || c == '\'');
             let listed = block.kind != Kind::Paragraph;
             // "FR-1 depends on …" is a sentence about it, unless a checkbox or bold sets it apart.
             if goes_on

@@ -20,12 +20,14 @@ pub struct Id {
 /// Prefixes that are IDs in any letter case, and need no number.
 const WELL_KNOWN: [&str; 3] = ["REQ", "NFR", "FR"];
 
-/// Prefixes of names that only look like IDs.
-const STANDARDS: [&str; 28] = [
-    "AES", "ARM", "BASE", "CVE", "CWE", "DO", "EC", "ECMA", "ED", "ES", "GPT", "HS", "HTML",
-    "HTTP", "IEC", "IEEE", "ISO", "MD", "MP", "OAUTH", "PEP", "RFC", "RSA", "SHA", "SOC", "TLS",
-    "UTF", "V",
+/// Prefixes of names that only look like IDs. No such name pads its number with a zero.
+const STANDARDS: [&str; 17] = [
+    "AES", "ARM", "BASE", "CVE", "CWE", "ECMA", "ED", "GPT", "HS", "IEC", "IEEE", "ISO", "PEP",
+    "RFC", "RSA", "SHA", "UTF",
 ];
+/// More of them, whose names never have a dash and two digits, as a category's IDs do: `HTTP-12`.
+const TOPICS: [&str; 11] =
+    ["DO", "EC", "ES", "HTML", "HTTP", "MD", "MP", "OAUTH", "SOC", "TLS", "V"];
 
 impl Id {
     /// Takes any text as an ID.
@@ -137,11 +139,15 @@ pub(crate) fn token(text: &str) -> Option<usize> {
     let lower = head.chars().any(char::is_lowercase);
     let short = head.len() <= 4 && head.is_ascii();
     let plausible = if lower { separated && known() } else { separated || short };
-    if head.is_empty() || head.chars().nth(12).is_some() || !plausible || STANDARDS.contains(&head)
-    {
+    if head.is_empty() || head.chars().nth(12).is_some() || !plausible {
         return None;
     }
     let length = extent(text, head.len())?;
+    let number = text[head.len()..length].strip_prefix('-').unwrap_or_default();
+    let is_standard = STANDARDS.contains(&head) || (TOPICS.contains(&head) && number.len() != 2);
+    if is_standard && !number.starts_with('0') {
+        return None;
+    }
     let priority = matches!(&text[..length], "P0" | "P1" | "P2" | "P3" | "P4" | "S3" | "K8S");
     (!priority).then_some(length)
 }
@@ -288,6 +294,10 @@ mod tests {
     #[test]
     fn look_alikes_are_not_ids() {
         assert_eq!(check("UTF-8 SHA-256 V2 P0 S3 top-10 x86-64 JSON READ-ONLY request-1"), "");
+        assert_eq!(
+            check("HTTP-2 HTTP-404 CWE-79 HTTP-01 HTTP-12 BASE-03"),
+            "HTTP-01 HTTP-12 BASE-03"
+        );
     }
 
     #[test]

@@ -13,7 +13,7 @@ use crate::id::{self, Id};
 use crate::location::Location;
 use crate::markdown::{Document, Kind};
 use crate::prose::{self, Folded};
-use crate::spec::Spec;
+use crate::spec::{Requirement, Spec};
 use crate::standing::{self, Standing};
 
 /// The tasks that a document lists.
@@ -177,18 +177,30 @@ fn candidates(document: &Document, spec: &Spec) -> Vec<Entry> {
     // Checkboxes under a task that is a heading are its steps.
     let mut steps_until = 0;
     for (at, block) in document.blocks.iter().enumerate() {
-        if let Some(entry) = named.remove(&at) {
+        let tracked =
+            matches!(block.kind, Kind::Row(_)) && standing::status(document, at..at + 1).is_some();
+        if let Some(mut entry) = named.remove(&at) {
+            // A row with a status is no less a definition than a later remark in bold.
+            entry.form = if tracked { Form::Stressed } else { entry.form };
             if block.is_heading() || block.checkbox().is_none() {
                 steps_until = steps_until.max(entry.blocks.end);
             }
             tasks.push(entry);
             continue;
         }
-        let tracked =
-            matches!(block.kind, Kind::Row(_)) && standing::status(document, at..at + 1).is_some();
         let names_other = || block.cells().next().is_some_and(|cell| id::token(cell).is_some());
         if at >= steps_until && (block.checkbox().is_some() || (tracked && !names_other())) {
             let mut entry = unnamed(document, at);
+            // A table of progress goes over a checklist once more.
+            let sums_up = |task: &Entry| {
+                let listed = &document.blocks[task.blocks.start];
+                listed.file == block.file
+                    && listed.checkbox().is_some()
+                    && task.title.contains(&entry.title)
+            };
+            if tracked && tasks.iter().any(sums_up) {
+                continue;
+            }
             while !taken.insert(entry.id.clone()) {
                 entry.id = Id::within(document.feature(at), &made_up(entry.id.local()));
             }
@@ -229,8 +241,9 @@ fn cited(document: &Document, blocks: Range<usize>, spec: &Spec) -> BTreeSet<usi
 /// A task that cites nothing serves what its section's `Requirements:` line cites, or else the named
 /// requirements that are proposed in the `specs` folder beside its file.
 fn inherit(document: &Document, spec: &Spec, tasks: &mut [Task]) {
+    let is_proposed = |r: &Requirement| r.id.is_named() && discovery::is_proposal(&r.location.file);
     let named: Vec<_> =
-        spec.requirements.iter().enumerate().filter(|(_, r)| r.id.is_named()).collect();
+        spec.requirements.iter().enumerate().filter(|(_, r)| is_proposed(r)).collect();
     let starts: BTreeSet<_> = tasks.iter().map(|task| task.blocks.start).collect();
     let mut sections = BTreeMap::new();
     for task in tasks.iter_mut().filter(|task| task.requirements.is_empty()) {
@@ -246,10 +259,9 @@ fn inherit(document: &Document, spec: &Spec, tasks: &mut [Task]) {
                 let mentions = spec.catalog.mentions_in(spec.catalog.home(task.id.feature()), line);
                 found.extend(catalog::lists(line, &mentions).into_iter().flatten());
             }
-            let beside = task.location.file.with_file_name("specs");
-            let proposed = named.iter().filter(|(_, r)| {
-                r.location.file.starts_with(&beside) && discovery::is_proposal(&r.location.file)
-            });
+            let beside = task.location.file.with_file_name("specs/");
+            let proposed =
+                named.iter().filter(|(_, r)| r.location.file.as_str().starts_with(beside.as_str()));
             found.extend(proposed.map(|&(position, _)| position));
             found
         });

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::catalog::{Catalog, Mention};
 use crate::digest::Digest;
+use crate::discovery;
 use crate::entry::{self, Entry, Form};
 use crate::id::Id;
 use crate::location::Location;
@@ -168,7 +169,7 @@ impl Spec {
             .collect();
         entries.retain(|entry| defines(document, &sections, entry));
         drop_stories(&mut entries);
-        drop_proposals(document, &sections, &mut entries);
+        drop_proposals(document, &mut entries);
         let definitions = entry::definitions(document, entries);
         let (deleted, live): (Vec<_>, Vec<_>) =
             definitions.first.into_iter().partition(|entry| is_deleted(document, &sections, entry));
@@ -321,19 +322,19 @@ fn drop_stories(entries: &mut Vec<Entry>) {
     entries.retain(|entry| !is_story(entry) || !stated.contains(&feature(entry)));
 }
 
-/// A proposal to modify or remove a requirement does not define it a second time.
-fn drop_proposals(document: &Document, sections: &Sections, entries: &mut Vec<Entry>) {
-    const PROPOSALS: [&str; 3] =
-        ["modified requirements", "removed requirements", "renamed requirements"];
-    let is_proposal = |entry: &Entry| {
-        entry.id.is_named()
-            && sections
-                .above(document, entry.blocks.start)
-                .any(|(_, heading)| heading.is(&PROPOSALS))
-    };
-    let standing = entries.iter().filter(|entry| entry.id.is_named() && !is_proposal(entry));
-    let mut defined: BTreeSet<_> = standing.map(|entry| entry.id.clone()).collect();
-    entries.retain(|entry| !is_proposal(entry) || defined.insert(entry.id.clone()));
+/// A proposal to add, modify or remove a requirement does not define it a second time.
+fn drop_proposals(document: &Document, entries: &mut Vec<Entry>) {
+    let mut owners = BTreeMap::new();
+    let proposes: Vec<_> = document.files().map(discovery::is_proposal).collect();
+    let file = |entry: &Entry| document.blocks[entry.blocks.start].file;
+    for entry in entries.iter().filter(|entry| entry.id.is_named()) {
+        let place = (proposes[file(entry)], file(entry));
+        let owner = owners.entry(entry.id.clone()).or_insert(place);
+        *owner = place.min(*owner);
+    }
+    entries.retain(|entry| {
+        !proposes[file(entry)] || owners.get(&entry.id).is_none_or(|owner| owner.1 == file(entry))
+    });
 }
 
 /// Whether a requirement's title or status is, or sets off, one of these words.

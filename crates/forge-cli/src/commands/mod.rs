@@ -1,6 +1,7 @@
 //! One module for each command.
 
 pub mod accept;
+pub mod adopt;
 pub mod advance;
 pub mod backlog;
 pub mod brief;

@@ -94,18 +94,22 @@ pub fn sources(trace: &Trace) -> String {
     }
 }
 
-/// One line for each. A file's ticks that cannot be checked share one, since a backlog has many.
+/// One line for each, but only a file's first few of the kinds that a long task list or test file has by the dozen.
 pub fn problems(problems: &[Problem]) -> String {
-    let alike = |a: &Problem, b: &Problem| {
-        [a.kind, b.kind] == [ProblemKind::Unlinked; 2] && a.location.file == b.location.file
-    };
-    let line = |run: &[Problem]| {
-        let more = if run.len() > 1 {
-            format!(" (and {} more in this file)", run.len() - 1)
-        } else {
-            String::new()
+    let alike = |a: &Problem, b: &Problem| a.kind == b.kind && a.location.file == b.location.file;
+    let mut text = String::new();
+    for run in problems.chunk_by(alike) {
+        let shown = match run[0].kind {
+            ProblemKind::Unlinked => 1,
+            ProblemKind::Ambiguous | ProblemKind::NoEvidence => LINKS,
+            _ => run.len(),
         };
-        format!("  {}: {}{more}\n", run[0].location, run[0].message)
-    };
-    problems.chunk_by(alike).map(line).collect()
+        run.iter()
+            .take(shown)
+            .for_each(|problem| _ = writeln!(text, "  {}: {}", problem.location, problem.message));
+        if run.len() > shown {
+            _ = writeln!(text, "    and {} more like that in this file", run.len() - shown);
+        }
+    }
+    text
 }

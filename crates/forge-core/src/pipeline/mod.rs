@@ -1,6 +1,7 @@
 //! The twelve gated stages: where a project stands, and how it may move.
 
 pub mod acceptance;
+mod adoption;
 pub mod brief;
 mod receipt;
 pub mod repair;

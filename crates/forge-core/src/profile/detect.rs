@@ -116,7 +116,16 @@ pub fn detect(tree: &dyn Tree) -> Option<Detected> {
         (Profile::Fullstack, &|| survey.uses(&PAGES)),
         (Profile::Api, &|| survey.server()),
         (Profile::Cli, &|| survey.program()),
-        (Profile::Library, &|| survey.package()),
+        (Profile::Library, &|| {
+            survey.package().or_else(|| {
+                survey.built_with(&[
+                    "maven-publish",
+                    "maven.publish",
+                    "java-library",
+                    "<distributionManagement>",
+                ])
+            })
+        }),
     ];
     tests.iter().find_map(|(profile, test)| Some(Detected { profile: *profile, sign: test()? }))
 }
@@ -247,6 +256,7 @@ impl Survey<'_> {
                 manifest.data.get("bin").is_some() || has("src/main.rs") || has("src/bin/")
             }
             Ecosystem::Npm => manifest.data.get("bin").is_some(),
+            Ecosystem::Jvm => false,
             Ecosystem::Go => has("main.go"),
             Ecosystem::Python => manifest.script().is_some(),
         };

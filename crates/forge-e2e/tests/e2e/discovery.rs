@@ -48,7 +48,7 @@ fn each_feature_has_its_own_ids_and_nothing_is_written() {
     Problems:
       specs/001-firing/tasks.md:3: FR-007 is cited, and no spec defines it
       tests/test_any.py:2: FR-001 is defined by several features, so this test proves none; say whose, as in `001-firing/FR-001`
-      specs/001-firing/tasks.md:2: 001-firing/T002 is ticked, and src/door.py does not exist
+      specs/001-firing/tasks.md:2: 001-firing/T002 is ticked, and src/door.py is not among the project's files
       specs/001-firing/spec.md:8: 001-firing/FR-002 has no task
       specs/001-firing/spec.md:7: 001-firing/FR-001 has no test
       specs/001-firing/spec.md:8: 001-firing/FR-002 has no test

@@ -2,6 +2,7 @@
 
 mod backlog;
 mod catalogue;
+mod adopt;
 mod check;
 mod discovery;
 mod dispatch;

@@ -1,6 +1,7 @@
 //! Loads the documents that gates judge, and lays out their templates.
 
 use camino::{Utf8Path, Utf8PathBuf};
+use forge_core::config::Config;
 use forge_core::layout::{self, Zone};
 use forge_core::pipeline::{self, Stage};
 use forge_gates::gate::Artifact;
@@ -13,9 +14,23 @@ use crate::effects::files;
 impl Project {
     /// A stage's artifact by its name, or any other file by its path.
     pub(crate) fn artifact(&self, name: &str, cycle: u32) -> Result<Artifact> {
-        let adopted = self.adopted(name)?;
+        let may_be_adopted = [pipeline::SPEC, pipeline::PLAN].contains(&name);
+        self.artifact_of(
+            &if may_be_adopted { self.config()? } else { Config::default() },
+            name,
+            cycle,
+        )
+    }
+
+    /// The same under a given config, which may name other files for the spec and the plan.
+    pub(crate) fn artifact_of(&self, config: &Config, name: &str, cycle: u32) -> Result<Artifact> {
+        let adopted = match name {
+            pipeline::SPEC => &config.specs,
+            pipeline::PLAN => &config.tasks,
+            _ => &Default::default(),
+        };
         if let Some(first) = adopted.patterns().first() {
-            let (text, document) = self.documents(&self.expand(&adopted)?)?.unzip();
+            let (text, document) = self.documents(&self.expand(adopted)?)?.unzip();
             return Ok(Artifact { path: first.into(), text, document, ..Artifact::default() });
         }
         let stage = Stage::of_artifact(name);

@@ -2,7 +2,7 @@
 
 use camino::{Utf8Path, Utf8PathBuf};
 use forge_core::config::papers::Papers;
-use forge_core::{layout, pipeline};
+use forge_core::layout;
 use forge_gates::discovery::{self, Found};
 use forge_gates::markdown::Document;
 use rayon::prelude::*;
@@ -12,13 +12,13 @@ use crate::Result;
 use crate::effects::{files, tree};
 
 impl Project {
-    /// What the config names in place of a stage's artifact.
-    pub(crate) fn adopted(&self, artifact: &str) -> Result<Papers> {
-        Ok(match artifact {
-            pipeline::SPEC => self.config()?.specs,
-            pipeline::PLAN => self.config()?.tasks,
-            _ => Papers::default(),
-        })
+    /// Those of its files that are the product's code, tests and build settings.
+    pub(crate) fn sources(&self, paths: &[Utf8PathBuf]) -> Vec<Utf8PathBuf> {
+        // spec-kit and its like keep their own scripts in hidden folders.
+        let is_own = |path: &&Utf8PathBuf| {
+            !path.iter().any(|part| part.starts_with('.') || part == "vendor")
+        };
+        paths.iter().filter(|path| layout::is_source(path)).filter(is_own).cloned().collect()
     }
 
     /// The files that these patterns name, whether or not git ignores them.

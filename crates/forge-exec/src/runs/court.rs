@@ -68,10 +68,16 @@ impl<'a> Court<'a> {
         let history = project.history(Some(&pipeline))?;
         let load =
             |name: &str| Ok((name.to_owned(), project.artifact(name, pipeline.state.cycle)?));
-        let artifacts = [pipeline::SPEC, pipeline::PLAN, pipeline::PROGRESS]
+        let mut artifacts = [pipeline::SPEC, pipeline::PLAN, pipeline::PROGRESS]
             .into_iter()
             .map(load)
             .collect::<Result<BTreeMap<_, _>>>()?;
+        // Adopted task lists carry their own marks, so the lack of a log is no fault.
+        if let Some(log) =
+            artifacts.get_mut(pipeline::PROGRESS).filter(|_| !config.tasks.is_empty())
+        {
+            log.document.get_or_insert_default();
+        }
         let document = |name: &str| artifacts[name].document.as_ref();
         let (spec, plan) = read_work(
             document(pipeline::SPEC),

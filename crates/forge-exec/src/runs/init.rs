@@ -60,7 +60,7 @@ pub fn init(
     let state = Some(&state).filter(|_| extent == Extent::Pipeline);
     let is_adoptable = is_new && {
         let paths = tree::list(folder)?;
-        paths.iter().any(|path| layout::is_program(path)) || !project.discover(&paths).is_empty()
+        !project.sources(&paths).is_empty() || !project.discover(&paths).is_empty()
     };
     let mut created = set_up(&project, &config::starter(&checks), state, sharing)?;
     let position = project.state()?.map(|state| project.position(&state)).transpose()?;

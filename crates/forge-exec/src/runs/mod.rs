@@ -2,6 +2,8 @@
 
 pub mod accept;
 pub mod activity;
+pub mod adopt;
+mod adopt_inference;
 pub mod advance;
 pub mod backlog;
 pub mod check;

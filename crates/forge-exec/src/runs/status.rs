@@ -19,7 +19,7 @@ pub fn status(project: &Project) -> Result<Status> {
 }
 
 fn progress(project: &Project) -> Result<Option<Progress>> {
-    let mut paths = project.expand(&project.adopted(pipeline::PLAN)?)?;
+    let mut paths = project.expand(&project.config()?.tasks)?;
     paths.extend([Stage::PLAN.path(pipeline::PLAN), Stage::BUILD.path(pipeline::PROGRESS)]);
     let sources: Vec<_> = paths.iter().flat_map(|path| project.parts(path)).collect();
     store::derived(&project.store().own.join("progress.json"), &sources, || {

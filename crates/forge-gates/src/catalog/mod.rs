@@ -154,10 +154,8 @@ impl Catalog {
                 let list = text[start.end..].trim_start_matches(['s', 'S']);
                 let list = list.trim_start_matches([':', '：', '*', ' ']);
                 let list = text.len() - list.trim_start().len();
-                match self
-                    .name_at(text, list)
-                    .filter(|_| text[start.end..list].contains([':', '：']))
-                {
+                let is_labelled = text[start.end..list].contains([':', '：']);
+                match is_labelled.then(|| self.name_at(text, list)).flatten() {
                     Some((span, key)) => mentions.push(mention(span, &key)),
                     None if self.features.has_numbers() => {
                         mentions.extend(

@@ -143,11 +143,8 @@ pub(super) fn planned(subject: Subject<'_>, file: &str) -> Findings {
 }
 
 pub(super) fn done(subject: Subject<'_>, file: &str) -> Findings {
-    // Tasks that carry their own marks need no log.
-    let is_absent = subject.artifacts.get(file).is_none_or(|log| log.text.is_none());
-    let is_marked = !subject.plan.tasks.is_empty()
-        && subject.plan.tasks.iter().all(|task| task.standing.is_some());
-    let log = if is_absent && is_marked { None } else { Some(subject.document(file)?.file()) };
+    // A log of no file stands for tasks that carry their own marks.
+    let log = Some(subject.document(file)?.file()).filter(|log| *log != "");
     let open = subject.plan.live().filter(|task| !task.is_done()).map(
         |Task { id, title, location, .. }| {
             let fix = log.map_or("finish it, then tick it".into(), |log| {

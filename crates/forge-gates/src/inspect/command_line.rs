@@ -116,6 +116,7 @@ fn program(site: Site<'_>) -> Result<String, Box<Finding>> {
                 })
                 .transpose()?
             }
+            Ecosystem::Jvm => None,
             Ecosystem::Go => {
                 let mains = inside
                     .filter(|path| path.file_name() == Some("main.go"))

@@ -24,7 +24,8 @@ impl<'a> Release<'a> {
     fn of(tree: &'a dyn Tree) -> Option<Self> {
         let manifest = Manifest::all(tree)
             .into_iter()
-            .find(|it| it.name.is_some() && it.data["private"] != true)?;
+            .find(|it| it.name.is_some() && it.data["private"] != true)
+            .or_else(|| Manifest::jvm(tree))?;
         let logged = || {
             changelog(tree)?
                 .1
@@ -51,6 +52,7 @@ impl<'a> Release<'a> {
             Ecosystem::Cargo => &["rs"],
             Ecosystem::Npm => &["js", "mjs", "cjs", "jsx", "ts", "mts", "tsx"],
             Ecosystem::Go => &["go"],
+            Ecosystem::Jvm => &["java", "kt"],
             Ecosystem::Python => &["py"],
         };
         let is_tooling = path.iter().any(|part| {
@@ -72,6 +74,9 @@ impl<'a> Release<'a> {
             }
             Ecosystem::Go => {
                 r"(?m)^func\s+(?:\(\w*\s*\*?[A-Z][^)]*\)\s*)?([A-Z]\w*)|^(?:type|var|const)\s+([A-Z]\w*)"
+            }
+            Ecosystem::Jvm => {
+                r"(?m)^(?:(?:public|data|sealed|abstract|open|final|enum|fun)\s+)*(?:class|interface|object|enum|record)\s+(\w+)"
             }
             Ecosystem::Python => {
                 r"(?m)^(?:async\s+def|def|class)\s+([^\W_]\w*)|^([A-Z][A-Z0-9_]*)\s*[:=]|^__all__\s*=\s*[\[(]([^\])]*)"

@@ -18,6 +18,8 @@ pub enum Ecosystem {
     Go,
     /// `pyproject.toml`, `setup.py` or `setup.cfg`
     Python,
+    /// `build.gradle` or `pom.xml`, of which only the version is read.
+    Jvm,
 }
 
 /// What one manifest declares.
@@ -50,15 +52,7 @@ impl Manifest {
             "setup.py" | "setup.cfg" => Self::setuptools,
             _ => return None,
         };
-        let mut manifest = Self {
-            path: path.to_owned(),
-            ecosystem: Ecosystem::Python,
-            name: None,
-            version: None,
-            dependencies: BTreeSet::new(),
-            tools: BTreeSet::new(),
-            data: Value::Null,
-        };
+        let mut manifest = Self::empty(path);
         Some(read(&mut manifest, &tree.read(path)?).map(|()| manifest))
     }
 
@@ -74,6 +68,23 @@ impl Manifest {
             member.version.clone_from(&shared);
         }
         all
+    }
+
+    /// The Gradle or Maven build at a project's root.
+    pub(super) fn jvm(tree: &dyn Tree) -> Option<Self> {
+        const FILES: [&str; 4] =
+            ["gradle.properties", "build.gradle.kts", "build.gradle", "pom.xml"];
+        let stated = pattern(
+            r#"(?mi)^\s*version(?:_name)?\s*=?\s*['"]?(\d[\w.+-]*)|(?s:\A(?:.*?</parent>)?.*?<version>(\d[^<]*))"#,
+        );
+        let read = |file: &str| {
+            let text = tree.read(file.into())?;
+            let version = stated
+                .captures(&text)
+                .and_then(|found| Some(found.iter().skip(1).flatten().next()?.as_str().to_owned()));
+            Some(Self { ecosystem: Ecosystem::Jvm, version, ..Self::empty(file.into()) })
+        };
+        FILES.into_iter().filter_map(read).min_by_key(|manifest| manifest.version.is_none())
     }
 
     /// The folder that it lies in.
@@ -93,6 +104,18 @@ impl Manifest {
             .filter_map(|pointer| self.data.pointer(pointer)?.as_object())
             .flatten()
             .find_map(|(_, it)| it.as_str())
+    }
+
+    fn empty(path: &Utf8Path) -> Self {
+        Self {
+            path: path.to_owned(),
+            ecosystem: Ecosystem::Python,
+            name: None,
+            version: None,
+            dependencies: BTreeSet::new(),
+            tools: BTreeSet::new(),
+            data: Value::Null,
+        }
     }
 
     fn keys(&self, pointer: &str) -> impl Iterator<Item = &String> {

@@ -225,6 +225,23 @@ fn a_version_must_rise_as_far_as_the_api_changed() {
 }
 
 #[test]
+fn a_jvm_library_is_held_to_its_classes() {
+    let pom = |version| {
+        format!(
+            "<project><parent><version>9</version></parent><version>{version}</version></project>"
+        )
+    };
+    let (old, new) = (pom("1.0.0"), pom("1.1.0"));
+    let found = judge(
+        Inspection::ApiVersion,
+        &[("pom.xml", &old), ("A.java", "public class Kiln {}")],
+        &[("pom.xml", &new), ("A.java", "public class Oven {}")],
+        "",
+    );
+    insta::assert_snapshot!(found, @"pom.xml:1: the API has lost Kiln since 1.0.0 (v1), and the version is 1.1.0");
+}
+
+#[test]
 fn a_cycle_is_found_in_each_ecosystem() {
     insta::assert_snapshot!(check(Inspection::PackageCycles, &[
         ("a/Cargo.toml", "[package]\nname = 'a'\n[dependencies]\nbee = { path = '../b', package = 'b' }\nc.workspace = true"),

@@ -125,3 +125,24 @@ fn a_remark_in_brackets_is_no_dependency_and_a_tick_cannot_contradict_its_words(
     assert_eq!(plan.dependencies.len(), 1);
     assert_eq!(plan.tasks.iter().map(Task::is_done).collect::<Vec<_>>(), [false, true, true]);
 }
+
+#[test]
+fn a_summary_or_a_remark_adds_no_task_and_changes_no_mark() {
+    insta::assert_snapshot!(check("\
+- [x] **Phase 1: Bisque** - the first firing
+
+| Phase | Status |
+|---|---|
+| 1. Bisque | Complete |
+
+| ID | Status | Task |
+|---|---|---|
+| B-1 | planned | Calibrate the probe |
+
+1. **B-1 resolved** before we go on
+2. B-2 (the lid) comes later
+"), @r#"
+    #fe047ce5 "Phase 1: Bisque - the first firing" Some(Done) {}
+    B-1 "Calibrate the probe" Some(Open) {}
+    "#);
+}

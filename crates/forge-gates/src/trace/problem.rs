@@ -144,8 +144,10 @@ pub(super) fn find(
             continue;
         }
         let is_functional = |&at: &usize| requirements[at].class == Class::Functional;
-        let (kind, lack) = match task.files.first() {
-            Some(file) => (ProblemKind::NoEvidence, format!("{file} does not exist")),
+        let (kind, lack) = match task.files.iter().find(|path| !path.as_str().ends_with('/')) {
+            Some(file) => {
+                (ProblemKind::NoEvidence, format!("{file} is not among the project's files"))
+            }
             None if task.requirements.iter().any(is_functional) => {
                 (ProblemKind::NoEvidence, "no code or test cites its requirements".into())
             }
