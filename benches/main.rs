@@ -14,7 +14,8 @@ fn main() {
         ("hook", hook::run),
         ("loop", backlog::run),
         ("evidence", evidence::run),
-        ("trace", trace::run), ("memory", memory::run),
+        ("trace", trace::run),
+        ("memory", memory::run),
     ];
     println!("| Case | Forge | Beside | Its time | Ratio | Target |\n|---|--:|---|--:|--:|--:|");
     for (_, run) in groups

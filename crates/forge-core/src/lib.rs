@@ -1,8 +1,8 @@
 //! Forge's decisions: stages and their gates, state, config and the write guard.
 //! Files, time and command results arrive as arguments.
 
-pub mod backlog;
 pub mod adoption;
+pub mod backlog;
 pub mod config;
 pub mod crew;
 pub mod dispatch;
@@ -16,8 +16,8 @@ pub mod layout;
 pub mod markup;
 pub mod memory;
 pub mod pipeline;
-pub mod review;
 pub mod profile;
+pub mod review;
 pub mod rules;
 pub mod shell;
 pub mod spend;

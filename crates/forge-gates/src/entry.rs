@@ -2,7 +2,7 @@
 //! feedback. A definition is a heading, a list item, a line of its own or a table row.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use crate::id::{self, Id};
@@ -35,8 +35,9 @@ const SEPARATORS: [char; 12] = [':', '：', '—', '–', '-', '.', ')', ']', '|
 /// Every entry of a document. Under one of `nouns`, a heading such as "Requirement 3" or
 /// "Requirement: Two-factor login" is one too.
 pub(crate) fn entries(document: &Document, nouns: &[&str]) -> Vec<Entry> {
+    let scheme = Scheme::of(document, nouns);
     let mut entries: Vec<_> =
-        (0..document.blocks.len()).filter_map(|at| entry(document, at, nouns)).collect();
+        (0..document.blocks.len()).filter_map(|at| entry(document, at, &scheme)).collect();
     // A line of its own has no section, so what follows is its body up to the next entry.
     for at in 0..entries.len() {
         let first = entries[at].blocks.start;
@@ -49,6 +50,25 @@ pub(crate) fn entries(document: &Document, nouns: &[&str]) -> Vec<Entry> {
         }
     }
     entries
+}
+
+/// How one document writes its IDs.
+struct Scheme<'a> {
+    nouns: &'a [&'a str],
+    /// The families that it writes in lower case, known by a number that is padded with a zero.
+    lowered: BTreeSet<String>,
+}
+
+impl<'a> Scheme<'a> {
+    fn of(document: &Document, nouns: &'a [&'a str]) -> Self {
+        let openings = document
+            .blocks
+            .iter()
+            .filter(|block| !matches!(block.kind, Kind::Code | Kind::Paragraph));
+        let ids = openings.filter_map(|block| id::lowered(&block.text)).map(Id::new);
+        let padded = ids.filter(|id| id.key()[id.family().len()..].starts_with("-0"));
+        Self { nouns, lowered: padded.map(|id| id.family().to_owned()).collect() }
+    }
 }
 
 /// Entries sorted into those that define their ID, those that define it again, and the rest.
@@ -86,13 +106,13 @@ pub(crate) fn definitions(document: &Document, entries: Vec<Entry>) -> Definitio
     sorted
 }
 
-fn entry(document: &Document, at: usize, nouns: &[&str]) -> Option<Entry> {
+fn entry(document: &Document, at: usize, scheme: &Scheme<'_>) -> Option<Entry> {
     let block = &document.blocks[at];
     let (form, (id, title)) = match block.kind {
-        Kind::Heading(_) => (Form::Heading, in_heading(&block.text, nouns)?),
-        Kind::Row(_) => (Form::Row, in_row(document, at).map(|(id, title)| (id.into(), title))?),
+        Kind::Heading(_) => (Form::Heading, in_heading(&block.text, scheme)?),
+        Kind::Row(_) => (Form::Row, in_row(document, at, scheme)?),
         Kind::Item(_) | Kind::Paragraph => {
-            let (id, rest) = leading(&block.text)?;
+            let (id, rest) = leading(&block.text, scheme)?;
             let aside = rest.trim_start().strip_prefix('(').and_then(|rest| rest.split_once(") "));
             let goes_on = aside
                 .map_or(rest, |(_, after)| after)
@@ -108,7 +128,7 @@ fn entry(document: &Document, at: usize, nouns: &[&str]) -> Option<Entry> {
                 return None;
             }
             let stressed = block.stressed || block.checkbox().is_some();
-            (if stressed { Form::Stressed } else { Form::Plain }, (id.into(), rest))
+            (if stressed { Form::Stressed } else { Form::Plain }, (id, rest))
         }
         Kind::Header | Kind::Code => return None,
     };
@@ -126,24 +146,27 @@ fn is_state(text: &str) -> bool {
 }
 
 /// The ID that opens a text and what follows it, unless it only opens a list or a range of IDs.
-fn leading(text: &str) -> Option<(&str, &str)> {
+fn leading<'a>(text: &'a str, scheme: &Scheme<'_>) -> Option<(Cow<'a, str>, &'a str)> {
     let text = text.trim_start_matches(|c: char| !c.is_alphanumeric());
-    let (id, rest) = text.split_at(id::token(text)?);
+    let lowered = || id::lowered(text).filter(|id| scheme.lowered.contains(Id::new(id).family()));
+    let id =
+        id::token(text).map(|end| Cow::from(&text[..end])).or_else(|| lowered().map(Cow::from))?;
+    let rest = &text[id.len()..];
     let next = rest
         .trim_start_matches([' ', ',', '/', '&', '+', '.', '…', '–', '-', '~', '→', '>', '←', '<']);
     let next =
         ["and ", "to ", "through "].iter().find_map(|word| next.strip_prefix(word)).unwrap_or(next);
     let listed =
-        id::token(next).is_some_and(|end| Id::new(&next[..end]).family() == Id::new(id).family());
+        id::token(next).is_some_and(|end| Id::new(&next[..end]).family() == Id::new(&*id).family());
     let short_range = rest.starts_with(['.', '…', '–', '~', '/'])
         && next.starts_with(|c: char| c.is_ascii_digit())
         && !rest[..rest.len() - next.len()].ends_with(' ');
     (!listed && !short_range).then_some((id, rest))
 }
 
-fn in_heading<'a>(text: &'a str, nouns: &[&str]) -> Option<(Cow<'a, str>, &'a str)> {
+fn in_heading<'a>(text: &'a str, scheme: &Scheme<'_>) -> Option<(Cow<'a, str>, &'a str)> {
     let unnumbered = text.trim_start_matches(|c: char| !c.is_alphabetic());
-    let after_noun = nouns.iter().find_map(|noun| {
+    let after_noun = scheme.nouns.iter().find_map(|noun| {
         let (word, rest) = unnumbered.split_at_checked(noun.len())?;
         let is_apart = rest.starts_with([' ', ':', '：'])
             || (!noun.is_ascii() && rest.starts_with(|c: char| c.is_ascii_digit()));
@@ -158,23 +181,26 @@ fn in_heading<'a>(text: &'a str, nouns: &[&str]) -> Option<(Cow<'a, str>, &'a st
         let (title, id) = text.trim_end().strip_suffix([')', ']'])?.rsplit_once(['(', '['])?;
         (id::token(id) == Some(id.len())).then_some((id, title))
     };
+    let written = |(id, title): (&'a str, &'a str)| (Cow::from(id), title);
     let Some(rest) = after_noun else {
-        return leading(unnumbered).or_else(trailing).map(|(id, title)| (id.into(), title));
+        return leading(unnumbered, scheme).or_else(|| trailing().map(written));
     };
     let name = rest.trim_start_matches([' ', ':', '：', '#']);
     // After a colon, "404 page" and "H264 playback" are names.
-    let is_name = rest.trim_start().starts_with([':', '：']) && name.contains(char::is_alphabetic);
-    let found = if is_name {
-        leading(name).filter(|(id, _)| id.contains('-') || Id::new(*id).is_well_known())
-    } else {
-        number(name).or_else(|| leading(name))
-    };
-    found
-        .map(|(id, title)| (id.into(), title))
-        .or_else(|| is_name.then(|| (id::slug(name).into(), name)))
+    if rest.trim_start().starts_with([':', '：']) && name.contains(char::is_alphabetic) {
+        let found = leading(name, scheme)
+            .filter(|(id, _)| id.contains('-') || Id::new(&**id).is_well_known());
+        return found.or_else(|| Some((id::slug(name).into(), name)));
+    }
+    number(name).map(written).or_else(|| leading(name, scheme))
 }
 
-fn in_row(document: &Document, at: usize) -> Option<(&str, &str)> {
+fn in_row<'a>(
+    document: &'a Document,
+    at: usize,
+    scheme: &Scheme<'_>,
+) -> Option<(Cow<'a, str>, &'a str)> {
+    let leading = |cell| leading(cell, scheme);
     let mut cells = document.blocks[at].cells();
     let first = document.blocks[at].cells().find(|cell| cell.contains(char::is_alphabetic));
     let (id, rest) = document.cell(at, &["id"]).and_then(leading).or_else(|| leading(first?))?;

@@ -152,6 +152,14 @@ pub(crate) fn token(text: &str) -> Option<usize> {
     (!priority).then_some(length)
 }
 
+/// The same for one in lower case, such as `data-01`, which is given in upper case. Only the rest of a
+/// document can tell it from a word such as `top-10`.
+pub(crate) fn lowered(text: &str) -> Option<String> {
+    let word = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '-').next()?;
+    let upper = word.ends_with(|c: char| c.is_ascii_digit()).then(|| word.to_ascii_uppercase())?;
+    (upper != word && token(&upper) == Some(upper.len())).then_some(upper)
+}
+
 /// The letters that open a text, up to where its script changes.
 pub(crate) fn first_word(text: &str) -> &str {
     let unspaced = text.starts_with(is_unspaced);

@@ -1,5 +1,6 @@
 //! Reads Markdown into a flat list of blocks of plain text, each with its line.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use camino::{Utf8Path, Utf8PathBuf};
@@ -62,7 +63,7 @@ impl Document {
 
     /// Reads a further part of the same document.
     pub fn append(&mut self, file: impl Into<Utf8PathBuf>, text: &str) {
-        let text = text.trim_start_matches('\u{feff}');
+        let text = &*bridge_tables(text.trim_start_matches('\u{feff}'));
         let mut options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH;
         // Anywhere but at the top, a pair of rules is not front matter.
         let front_matter = text.starts_with("---");
@@ -325,7 +326,7 @@ impl Reader<'_> {
                 let (mark, rest) = split_checkbox(&block.text);
                 (block.kind, block.text) = (Kind::Item(mark), rest.to_owned());
             }
-            Kind::Paragraph if block.text.trim().is_empty() => return,
+            Kind::Paragraph | Kind::Row(_) if block.text.trim().is_empty() => return,
             Kind::Paragraph => return self.close_paragraph(block),
             _ => {}
         }
@@ -355,6 +356,32 @@ impl Reader<'_> {
             last = line;
         }
     }
+}
+
+/// Makes the blank lines inside a table empty rows. Markdown would end the table there, and the rows
+/// after them would lose their columns.
+fn bridge_tables(text: &str) -> Cow<'_, str> {
+    if !text.contains('|') {
+        return text.into();
+    }
+    let mut lines: Vec<_> = text.split_inclusive('\n').collect();
+    let is_row = |line: &str| line.trim_start().starts_with('|');
+    let is_rule = |line: &str| {
+        line.contains('-') && line.contains('|') && line.chars().all(|c| "|-: \t\r\n".contains(c))
+    };
+    let (mut in_table, mut last) = (false, 0);
+    for at in 0..lines.len() {
+        if lines[at].trim().is_empty() {
+            continue;
+        }
+        let is_header = lines.get(at + 1).is_some_and(|next| is_rule(next));
+        if in_table && is_row(lines[at]) && !is_header {
+            lines[last + 1..at].fill("| |\n");
+        }
+        in_table = is_rule(lines[at]) || (in_table && is_row(lines[at]));
+        last = at;
+    }
+    lines.concat().into()
 }
 
 fn split_checkbox(text: &str) -> (Option<char>, &str) {

@@ -24,6 +24,9 @@ pub fn run(context: &Context, args: Args) -> Result<Output> {
     let output = Output::new(context.format, &data, || {
         let criteria: String = gate.judgement.criteria.iter().map(findings::criterion).collect();
         let ending = match verdict {
+            _ if gate.is_skipped() => {
+                "This stage does not apply to the project's profile, and is skipped."
+            }
             Verdict::Pass if stage == position.stage && !position.released => {
                 "The gate passes. Next: `forge advance`."
             }

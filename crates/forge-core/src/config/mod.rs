@@ -13,9 +13,9 @@ use forge_gates::risk::Risk;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
+use self::papers::Papers;
 use crate::backlog::settings::Written;
 use crate::crew::Agents;
-use self::papers::Papers;
 use crate::flow::Orchestration;
 use crate::glob::Globs;
 use crate::pipeline::Stage;

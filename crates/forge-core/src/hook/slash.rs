@@ -149,7 +149,8 @@ impl Slash {
     pub fn all() -> impl Iterator<Item = Self> {
         Stage::all()
             .map(|stage| slash(stage.command(), "[notes]", stage.title(), Action::Work(stage)))
-            .chain(UTILITIES.iter().copied()).chain(MEMORY)
+            .chain(UTILITIES.iter().copied())
+            .chain(MEMORY)
     }
 
     /// The command with this full name, such as `forge:status`.

@@ -1,5 +1,6 @@
 //! Gives receipts to the stages that a project was past when Forge came.
 
+use forge_gates::check::Verdict;
 use forge_gates::gate::{Judged, Rule};
 use forge_memory::journal::Journal;
 
@@ -36,7 +37,10 @@ impl Pipeline {
 fn tolerate(receipt: &mut Receipt, judged: &Judged) {
     let criterion = receipt.stage.criteria().iter().find(|criterion| criterion.id == judged.id);
     match criterion.map(|criterion| &criterion.rule) {
-        None | Some(Rule::Checks) => {}
+        Some(Rule::Checks) => {}
+        // The profile's criteria and the project's own.
+        None if judged.findings.iter().any(|finding| finding.verdict == Verdict::Unknown) => {}
+        None => receipt.excuse(judged),
         Some(
             Rule::Stated { .. }
             | Rule::Defined { .. }

@@ -1,8 +1,8 @@
 //! Each promise to users, end to end.
 
+mod adopt;
 mod backlog;
 mod catalogue;
-mod adopt;
 mod check;
 mod discovery;
 mod dispatch;
@@ -13,11 +13,11 @@ mod flow;
 mod gates;
 mod guard;
 mod install;
-mod proposal;
-mod review;
 mod memory;
 mod places;
 mod profiles;
+mod proposal;
+mod review;
 mod rules;
 mod runners;
 mod slash;

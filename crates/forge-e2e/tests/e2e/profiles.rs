@@ -162,7 +162,7 @@ fn mobile() {
     sandbox.sh("git tag v1.0");
     sandbox.edit("app/build.gradle", "dev.kiln", "com.example.kiln");
     insta::assert_snapshot!(against(&sandbox, "12"), @"
-    G12-MOBILE-001 fail: app/build.gradle:3: applicationId is the placeholder com.example.kiln, which Google Play refuses
+    G12-MOBILE-001 fail: app/build.gradle:3: applicationId is the placeholder com.example.kiln
     G12-MOBILE-002 fail: app/build.gradle:4: versionCode is 1, and was 1 at v1.0
     ");
     sandbox.write("app/build.gradle", &gradle.replace("Code 1", "Code 2"));

@@ -117,11 +117,12 @@ pub fn briefing(project: &Project) -> Result<String> {
 }
 
 fn describe(project: &Project, status: &Status) -> Result<String> {
-    Ok(forge_core::task::statusline::briefing(&project.board()?) + &context::session(
-        status,
-        &project.latest(Journal::Decisions, 3)?,
-        &project.latest(Journal::Reflections, 1)?,
-    ))
+    Ok(forge_core::task::statusline::briefing(&project.board()?)
+        + &context::session(
+            status,
+            &project.latest(Journal::Decisions, 3)?,
+            &project.latest(Journal::Reflections, 1)?,
+        ))
 }
 
 fn session_start(payload: &Payload) -> Reply {

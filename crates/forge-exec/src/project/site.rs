@@ -207,7 +207,20 @@ impl Project {
             })
         };
         let found = match baseline {
-            Baseline::Contract => fork.or_else(release),
+            // What this branch has released itself is newer than where it began.
+            Baseline::Contract => match (fork, release()) {
+                (Some(fork), Some(release))
+                    if git::run(
+                        root,
+                        &["merge-base", "--is-ancestor", fork.1.as_str(), release.1.as_str()],
+                    )
+                    .is_ok()
+                        && fork.1 != release.1 =>
+                {
+                    Some(release)
+                }
+                (fork, release) => fork.or(release),
+            },
             Baseline::Release => release().or(fork),
         };
         Ok(found

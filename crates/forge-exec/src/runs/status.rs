@@ -19,11 +19,13 @@ pub fn status(project: &Project) -> Result<Status> {
 }
 
 fn progress(project: &Project) -> Result<Option<Progress>> {
-    let mut paths = project.expand(&project.config()?.tasks)?;
+    // The stage is worth showing even while the config cannot be read.
+    let config = project.config().unwrap_or_default();
+    let mut paths = project.expand(&config.tasks)?;
     paths.extend([Stage::PLAN.path(pipeline::PLAN), Stage::BUILD.path(pipeline::PROGRESS)]);
     let sources: Vec<_> = paths.iter().flat_map(|path| project.parts(path)).collect();
     store::derived(&project.store().own.join("progress.json"), &sources, || {
-        let read = |name| project.artifact(name, 1).map(|artifact| artifact.document);
+        let read = |name| project.artifact_of(&config, name, 1).map(|artifact| artifact.document);
         let (plan, log) = (read(pipeline::PLAN)?, read(pipeline::PROGRESS)?);
         Ok(Progress::of(&read_work(None, plan.as_ref(), log.as_ref()).1))
     })

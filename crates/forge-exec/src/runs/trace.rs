@@ -3,6 +3,8 @@
 use std::sync::OnceLock;
 
 use camino::Utf8PathBuf;
+use forge_core::config::Config;
+use forge_core::layout;
 use forge_core::pipeline::{self, Stage};
 use forge_gates::check::CheckKind;
 use forge_gates::discovery::{self, Found, Role};
@@ -40,6 +42,7 @@ impl Work {
     /// Reads what is named, or else the pipeline's documents, or else whatever `discover` finds.
     fn read(
         project: &Project,
+        config: &Config,
         request: &Request,
         discover: impl FnOnce() -> Vec<Found>,
     ) -> Result<Self> {
@@ -52,11 +55,22 @@ impl Work {
                 let missing = || Error::io("read", path)(std::io::ErrorKind::NotFound.into());
                 Ok(Some(project.documents(std::slice::from_ref(path))?.ok_or_else(missing)?.1))
             }
-            None => project.artifact(usual, 1).map(|artifact| artifact.document),
+            None => project.artifact_of(config, usual, 1).map(|artifact| artifact.document),
         };
         let (spec, plan) =
             rayon::join(|| read(&named_spec, pipeline::SPEC), || read(&named_plan, pipeline::PLAN));
         let (mut spec, mut plan) = (spec?, plan?);
+        for (key, papers, document) in
+            [("specs", &config.specs, &spec), ("tasks", &config.tasks, &plan)]
+        {
+            if document.is_none() && !papers.is_empty() {
+                host::narrate(&format!(
+                    "no file matches `{key}: {}` in {}",
+                    papers.patterns().join(", "),
+                    layout::CONFIG
+                ));
+            }
+        }
         let has_own_plan = plan.is_some() && named_plan.is_none();
         let progress = if has_own_plan { read(&None, pipeline::PROGRESS)? } else { None };
         let is_own = spec.is_some()
@@ -85,6 +99,12 @@ impl Work {
             ));
         }
         let (spec, tasks) = read_work(spec.as_ref(), plan.as_ref(), progress.as_ref());
+        if spec.requirements.is_empty() && spec.file != "" {
+            host::narrate(&format!(
+                "{} defines no requirement: no heading, list item or row there starts with an ID such as FR-1",
+                spec.file
+            ));
+        }
         Ok(Self { spec, plan: tasks, plan_document: plan, is_own })
     }
 }
@@ -97,7 +117,9 @@ pub fn trace(project: &Project, request: &Request) -> Result<Trace> {
     let work = std::thread::scope(|scope| {
         let list = || listing.get_or_init(|| tree::list(&project.root));
         scope.spawn(list);
-        Work::read(project, request, || project.discover(list().as_deref().unwrap_or_default()))
+        Work::read(project, &config, request, || {
+            project.discover(list().as_deref().unwrap_or_default())
+        })
     });
     let paths = listing.into_inner().expect("the listing has ended")?;
     let Work { spec, plan, plan_document, is_own } = work?;

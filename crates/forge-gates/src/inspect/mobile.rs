@@ -144,7 +144,7 @@ pub(super) fn identified(site: Site<'_>) -> Findings {
             let fault = match value {
                 None => format!("{name} is missing"),
                 Some(value) if value.starts_with("com.example.") => {
-                    format!("{name} is the placeholder {value}, which Google Play refuses")
+                    format!("{name} is the placeholder {value}")
                 }
                 Some(_) => continue,
             };

@@ -21,7 +21,8 @@ impl Tree for Files {
     }
 }
 
-/// Judges `now` against `base`, where no tool is installed and every command prints `printed`.
+/// Judges `now` against `base`, where every command prints `printed`. If that is empty, no tool is
+/// installed; if it starts with a number, that is the exit status.
 fn judge(
     inspection: Inspection,
     base: &[(&str, &str)],
@@ -46,11 +47,13 @@ fn judge(
         spec_document: Some(&document),
         build: None,
         run: &|command| CheckRun {
-            ending: Ending::Exited(0),
+            ending: Ending::Exited(
+                printed.split(' ').next().and_then(|it| it.parse().ok()).unwrap_or(0),
+            ),
             output: printed.into(),
             ..CheckRun::not_run("", CheckKind::Other, command)
         },
-        has_tool: &|_| false,
+        has_tool: &|_| !printed.is_empty(),
         products: &|_| Vec::new(),
         yaml: &|_| Err("no YAML here".into()),
     };
@@ -185,6 +188,29 @@ fn a_missing_tool_is_unknown_and_says_how_to_install_it() {
 }
 
 #[test]
+fn a_tool_that_breaks_down_is_told_from_one_that_finds_a_break() {
+    let manifest = |version| format!("[package]\nname = 'kiln'\nversion = '{version}'");
+    let (old, new) = (manifest("1.0.0"), manifest("1.0.1"));
+    let cargo = |printed| {
+        judge(Inspection::ApiVersion, &[("Cargo.toml", &old)], &[("Cargo.toml", &new)], printed)
+    };
+    let buf = |printed| {
+        judge(Inspection::SchemasCompatible, &[("a.proto", "old")], &[("a.proto", "new")], printed)
+    };
+    assert_eq!(cargo("0 no semver update required") + &buf("0"), "");
+    let found = ["1 Summary semver requires new major version", "1 error: no rustdoc"]
+        .map(cargo)
+        .concat()
+        + &[
+            "100 \n{\"path\":\"a.proto\",\"start_line\":4,\"message\":\"Field 1 changed type.\"}",
+            "1 Failure",
+        ]
+        .map(buf)
+        .concat();
+    insta::assert_snapshot!(found, @"");
+}
+
+#[test]
 fn a_version_must_rise_as_far_as_the_api_changed() {
     let release = |inspection, version: &str, code| {
         let manifest = format!(r#"{{"name": "kiln", "version": "{version}"}}"#);
@@ -280,7 +306,7 @@ fn an_app_needs_its_own_identifier_and_a_higher_build() {
             &[("1.2.0+4", "1.1.0+5")],
         );
     insta::assert_snapshot!(found, @"
-    ios/Info.plist:1: CFBundleIdentifier is the placeholder com.example.kiln, which Google Play refuses
+    ios/Info.plist:1: CFBundleIdentifier is the placeholder com.example.kiln
     ios/Info.plist:1: CFBundleShortVersionString is missing
     app/build.gradle.kts:3: versionCode is 7, and was 7 at v1
     pubspec.yaml:2: version is 1.1.0+5, and was 1.2.0+4 at v1

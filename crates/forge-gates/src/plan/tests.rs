@@ -146,3 +146,19 @@ fn a_summary_or_a_remark_adds_no_task_and_changes_no_mark() {
     B-1 "Calibrate the probe" Some(Open) {}
     "#);
 }
+
+#[test]
+fn letter_case_and_gaps_in_a_table_change_nothing() {
+    let text = "| ID | Task | Status |\n|-|-|-|\n| JOB-09 | wire it | done |\n| JOB-10 | read it | open |\n\n\
+                | Step | Note |\n|-|-|\n| Paint | done |\n\n- [x] T003 case it\n- [ ] top-10 list\n";
+    let marks = |text: &str| {
+        let tasks = read(text).tasks.into_iter();
+        tasks.map(|task| (task.has_id().then_some(task.id), task.standing)).collect::<Vec<_>>()
+    };
+    assert_eq!(marks(text).len(), 4);
+    let gaps =
+        ["\n| JOB", "| | | |\n| JOB", " \r\n\r\n| JOB"].map(|gap| text.replace("| JOB", gap));
+    for variant in gaps.into_iter().chain([text.to_lowercase(), format!("Table 1\n{text}")]) {
+        assert_eq!(marks(&variant), marks(text), "{variant}");
+    }
+}
