@@ -1,11 +1,14 @@
 //! Reads the requirements of a spec from its Markdown structure.
 
+mod wording;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use camino::Utf8PathBuf;
 use serde::{Deserialize, Serialize};
 
+use self::wording::{distant_criteria, wording};
 use crate::catalog::{Catalog, Mention};
 use crate::digest::Digest;
 use crate::discovery;
@@ -364,6 +367,8 @@ fn class(document: &Document, sections: &Sections, entry: &Entry, blocks: Range<
         let intro = document.blocks.get(heading + 1).filter(|next| next.kind == Kind::Paragraph);
         words.has(&DEFERRED)
             || words.is(&["future", "later"])
+            || (words.is(&["v2 requirements"])
+                && sections.0.values().any(|it| it.is(&["v1 requirements"])))
             || intro.is_some_and(|intro| Folded::new(&intro.text).opens_with(&["deferred to"]))
     };
     if is_marked(document, entry, blocks, &DEFERRED) || sections.above(document, at).any(put_off) {
@@ -381,52 +386,6 @@ fn class(document: &Document, sections: &Sections, entry: &Entry, blocks: Range<
     } else {
         Class::Functional
     }
-}
-
-/// Blocks in an acceptance section, or led by an acceptance ID, by the requirement that they name.
-fn distant_criteria(
-    document: &Document,
-    sections: &Sections,
-    catalog: &Catalog,
-) -> BTreeMap<usize, Vec<usize>> {
-    let mut criteria: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for (at, block) in document.blocks.iter().enumerate() {
-        // A subsection of one requirement belongs to it, whichever others it mentions.
-        let in_section = || {
-            sections.above(document, at).any(|(heading, words)| {
-                let parent = document.blocks[heading].section;
-                words.has(&["acceptance"])
-                    && parent.is_none_or(|p| document.is_title(p) || sections.0.contains_key(&p))
-            })
-        };
-        if block.text.starts_with("AC-") || in_section() {
-            let mentions = catalog.mentions_in(catalog.home(document.feature(at)), &block.text);
-            for position in mentions.iter().filter_map(|m| m.position) {
-                criteria.entry(position).or_default().extend(document.extent(at));
-            }
-        }
-    }
-    criteria
-}
-
-/// A status changes as work goes on, so it is no part of the wording.
-fn wording(document: &Document, blocks: impl Iterator<Item = usize>) -> Digest {
-    let mut words = String::new();
-    for at in blocks {
-        let text = &document.blocks[at].text;
-        if let Some(status) = document.cell(at, &["status"]) {
-            words.extend(
-                document.blocks[at].cells().filter(|cell| cell.as_ptr() != status.as_ptr()),
-            );
-        } else if let Some(status) = standing::status_field(text) {
-            let value = prose::words(&text[status.clone()]).next().map_or(0, str::len);
-            let rest = text[status.start..].trim_start_matches(|c: char| !c.is_alphanumeric());
-            words.extend([&text[..status.start], &rest[value.min(rest.len())..]]);
-        } else {
-            words.push_str(text);
-        }
-    }
-    Digest::of_prose(&words)
 }
 
 #[cfg(test)]

@@ -324,5 +324,7 @@ fn breaks<'a>(
             None => gone.push(format!("response {status} is gone")),
         }
     }
-    [found, gone].concat()
+    // Media types mostly share one schema.
+    let mut said = BTreeSet::new();
+    found.into_iter().chain(gone).filter(|how| said.insert(how.clone())).collect()
 }

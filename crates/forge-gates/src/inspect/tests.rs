@@ -207,7 +207,12 @@ fn a_tool_that_breaks_down_is_told_from_one_that_finds_a_break() {
         ]
         .map(buf)
         .concat();
-    insta::assert_snapshot!(found, @"");
+    insta::assert_snapshot!(found, @"
+    Cargo.toml:3: cargo-semver-checks finds that the API has changed since 1.0.0 (v1), and the version is 1.0.1
+    unknown: cargo-semver-checks could not compare the versions; run `cargo semver-checks --baseline-rev abc --color never`
+    a.proto:4: it breaks against v1: Field 1 changed type.
+    unknown: buf could not compare the files; run `buf breaking . --against base/. --error-format=json`
+    ");
 }
 
 #[test]

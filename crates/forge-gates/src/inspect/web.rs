@@ -22,8 +22,7 @@ const COMPONENTS: [&str; 5] = ["jsx", "tsx", "vue", "svelte", "astro"];
 
 pub(super) fn tokens(site: Site<'_>) -> Findings {
     let definition = pattern(r#"(--|\$|@)[\w-]+['"]?\s*:[^;}]*"#);
-    let reference =
-        pattern(r"var\(\s*--|:\s*[$@][\w-]|@apply|@tailwind|@theme|\b(theme|tokens)[.(]");
+    let reference = pattern(r"var\(\s*--|:\s*[$@][\w-]|\b(theme|tokens)[.(]");
     let colour = pattern(
         r#"(?i)(?:[:\[,]\s*['"]?|\b(?:fill|stroke|color)=['"]|(?:solid|dashed|px|\s0)\s+)(#(?:[0-9a-f]{8}|[0-9a-f]{6}|[0-9a-f]{3,4})\b|(?:rgb|hsl|oklch)a?\(\s*[\d.][^)]*\))"#,
     );
@@ -43,8 +42,10 @@ pub(super) fn tokens(site: Site<'_>) -> Findings {
         let text = comment.replace_all(&text, |found: &regex::Captures<'_>| {
             "\n".repeat(found[0].matches('\n').count())
         });
-        is_defined |= definition.is_match(&text);
-        is_used |= reference.is_match(&text);
+        // Tailwind brings a theme of its own, which its classes use.
+        let has_theme = text.contains("tailwindcss") || text.contains("@tailwind");
+        is_defined |= has_theme || definition.is_match(&text);
+        is_used |= has_theme || reference.is_match(&text);
         for (line, text) in (1..).zip(text.lines()).filter(|_| !is_theme) {
             let rest = definition.replace_all(text, "");
             // A selector such as `a, #add {` holds no colour.

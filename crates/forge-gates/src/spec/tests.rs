@@ -155,3 +155,14 @@ proptest! {
         prop_assert!(plan.tasks.iter().all(|task| task.location.line <= lines));
     }
 }
+
+#[test]
+fn a_second_version_is_deferred_only_beside_a_first() {
+    let later =
+        "## v2 Requirements\n- **http-01**: Serves the log\n- **http-10**: Serves the curve\n";
+    assert_eq!(read(later).in_force().count(), 2);
+    assert_eq!(
+        read(&format!("## v1 Requirements\n- [ ] **KILN-01**: Fires\n{later}")).in_force().count(),
+        1
+    );
+}
