@@ -299,7 +299,16 @@ fn stated(
     blocks: Range<usize>,
     catalog: &Catalog,
 ) -> Vec<Dependency> {
-    let Some(value) = entry::labelled(document, blocks.clone(), &DEPENDS) else {
+    // A one-line task says it in passing: "Search (depends on T-1)".
+    let in_passing = || {
+        let text = &document.blocks[blocks.start].text;
+        let (_, rest) = ["depends on ", "Depends on ", "blocked by "]
+            .iter()
+            .find_map(|words| text.split_once(words))?;
+        rest.split([')', '\n', ';']).next().map(Into::into)
+    };
+    let Some(value) = entry::labelled(document, blocks.clone(), &DEPENDS).or_else(in_passing)
+    else {
         return Vec::new();
     };
     // The field ends where the next one, such as "Blocks:", begins.

@@ -145,14 +145,17 @@ impl Course {
         match () {
             () if self.errand.is_none() && !has_ready => Some(End::Drained),
             // A task in hand has its attempts, which end by themselves.
-            () if self.silent >= SILENCES
-                || (self.idle >= limits.idle && self.errand.is_none()) =>
-            {
+            () if self.is_silent() || (self.idle >= limits.idle && self.errand.is_none()) => {
                 Some(End::NoProgress)
             }
             () if self.made >= limits.iterations => Some(End::Iterations),
             () => is_late.then_some(End::Time),
         }
+    }
+
+    /// Whether its agents have stopped answering.
+    pub fn is_silent(&self) -> bool {
+        self.silent >= SILENCES
     }
 
     /// Takes a task in hand, unless one is.

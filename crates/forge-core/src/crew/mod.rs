@@ -31,6 +31,7 @@ pub enum Role {
     Collector,
     Auditor,
     Foreman,
+    Learner,
 }
 
 /// The `agents:` block of the config.
@@ -48,6 +49,7 @@ pub struct Agents {
 }
 
 enum Reach {
+    None,
     Read,
     Inspect,
     Edit,
@@ -69,6 +71,7 @@ impl Role {
             Self::Integrator => sheet!("integrator", Read, "sonnet"),
             Self::SecondOpinion => sheet!("second-opinion", Read, "opus"),
             Self::Foreman => sheet!("foreman", Read, "sonnet"),
+            Self::Learner => ("learner", forge_memory::lesson::LEARNER_BRIEF, Reach::None, "haiku"),
             Self::Builder => sheet!("builder", Edit, "sonnet"),
             Self::Tester => sheet!("tester", Inspect, "haiku"),
             Self::Reviewer => sheet!("reviewer", Read, "sonnet"),
@@ -95,6 +98,7 @@ impl Agents {
     pub fn request(&self, role: Role, folder: &Utf8Path, prompt: String) -> Request {
         let (name, brief, reach, usual) = role.sheet();
         let tools = match reach {
+            Reach::None => Tools::None,
             Reach::Read => Tools::Read,
             Reach::Inspect => Tools::Inspect(Grant::default()),
             Reach::Edit => Tools::Edit(Grant::default()),

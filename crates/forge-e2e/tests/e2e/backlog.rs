@@ -25,8 +25,12 @@ fn features(count: usize) -> impl Iterator<Item = String> {
     (1..=count).map(|number| format!("T-{number} Feature {number}"))
 }
 
+/// The number of the task that a request is about, or 0 for the learner's.
 fn number(request: &Request) -> usize {
     let text = request.text();
+    if text.contains("<what-went-wrong>") {
+        return 0;
+    }
     text.split_once("Feature ")
         .unwrap()
         .1
@@ -56,6 +60,9 @@ fn does(request: &Request, command: &str) -> Turn {
 /// What a planner, a builder, a reviewer or a collector does when all goes well.
 fn usual(request: &Request) -> Turn {
     match request.system() {
+        _ if number(request) == 0 => reply(
+            json!({ "lessons": [{ "when": "adding a feature file", "rule": "Leave no TODO in a feature file.", "why": "A metric counts them.", "tags": [], "paths": [], "failure": "" }] }),
+        ),
         brief if brief.contains("You choose the next task") => {
             reply(json!({ "task": format!("T-{}", number(request)), "approach": "Plainly." }))
         }
@@ -92,7 +99,7 @@ fn a_hundred_iterations_keep_every_good_change_and_no_bad_one() {
             3 if !is_retry => does(request, &format!("{} && rm tests/name.case", good(number))),
             4 if !is_retry => say("It is done."),
             5 => does(request, REGRESSION),
-            _ => does(request, &good(number)),
+            _ => usual(request),
         }
     });
     let start = || {
@@ -154,7 +161,7 @@ fn a_hundred_iterations_keep_every_good_change_and_no_bad_one() {
     assert!(!project.read(project.home.join("checked")).contains("/base/"));
     assert_eq!(
         project.sh("git log -1 --format=%s; git status --short").stdout,
-        "mine\n M cart.sh\n?? .forge/log.md\n?? .forge/tasks.jsonl\n"
+        "mine\n M cart.sh\n?? .forge/lessons.yaml\n?? .forge/log.md\n?? .forge/tasks.jsonl\n"
     );
     project
         .forge(&["log", "--summary"])
@@ -199,6 +206,7 @@ fn a_night_is_reviewed_pushed_told_of_and_landed() {
     // What the reviewer would not pass has come off the branch, and was never pushed.
     project.sh("git -C ../remote ls-tree --name-only $(git -C ../remote for-each-ref --format='%(refname)')").says("f1.txt").says("f3.txt").omits("2.txt");
     assert!(project.read(project.home.join("told")).starts_with("ended The loop has ended"));
+    project.forge(&["lessons", "list"]).says("Leave no TODO");
     assert!(project.read(".forge/tasks.jsonl").contains("no usage limit was hit"));
     leaves_nothing_behind(&project);
 

@@ -15,6 +15,7 @@ pub mod dream;
 pub mod flow;
 pub mod init;
 pub mod install;
+mod learning;
 pub mod profile;
 pub mod repair;
 pub mod retro;

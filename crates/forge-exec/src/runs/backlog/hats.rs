@@ -44,6 +44,7 @@ impl Shift<'_> {
         (name, hat): (&str, &Hat),
         start: &Start,
         course: &Course,
+        lessons: &str,
     ) -> Result<(Outcome, Vec<String>, Money)> {
         let (crew, key) = (self.crew, format!("{}/{name}", start.number));
         // An agent that a crash cut short starts over, and so must its files.
@@ -54,7 +55,8 @@ impl Shift<'_> {
         {
             self.restore(&start.head)?;
         }
-        let answer = crew.dispatch(&key, &self.ask(hat, start, course.errand.as_ref())?)?;
+        let answer =
+            crew.dispatch(&key, &self.ask(hat, start, course.errand.as_ref(), lessons)?)?;
         let cost = answer.account.cost.unwrap_or_default();
         let (outcome, measures) = match (hat.job, &course.errand) {
             (Job::Build, Some(errand)) => {
@@ -64,7 +66,13 @@ impl Shift<'_> {
                 .run
                 .step(&format!("{key}/tidy"), || self.restore(&start.head))
                 .map(|()| (replies::accept(&answer), Vec::new()))?,
-            (Job::Review, _) => (replies::review(&answer), Vec::new()),
+            (Job::Review, errand) => {
+                let found = answer.data::<Findings>().unwrap_or_default();
+                errand
+                    .iter()
+                    .for_each(|errand| crew.remember_findings(&errand.item.id, &found.findings));
+                (replies::review(&answer), Vec::new())
+            }
             (_, errand) => (
                 replies::choose(
                     &answer,
@@ -78,7 +86,13 @@ impl Shift<'_> {
         Ok((outcome, measures, cost))
     }
 
-    fn ask(&self, hat: &Hat, start: &Start, errand: Option<&Errand>) -> Result<Request> {
+    fn ask(
+        &self,
+        hat: &Hat,
+        start: &Start,
+        errand: Option<&Errand>,
+        lessons: &str,
+    ) -> Result<Request> {
         let task = errand.map(|errand| errand.item.text()).unwrap_or_default();
         let (approach, feedback) =
             errand.map_or(("", ""), |errand| (&*errand.approach, &*errand.feedback));
@@ -128,6 +142,7 @@ impl Shift<'_> {
                     [
                         ("task", &*task),
                         ("approach", approach),
+                        ("lessons", lessons),
                         ("checks", &checks()),
                         ("feedback", &feedback),
                     ],

@@ -15,7 +15,7 @@ use jiff::Timestamp;
 pub use self::records::{account, latest};
 use self::shift::Shift;
 use super::crew::Crew;
-use super::init::{self, Extent};
+use super::init::{self, Extent, Sharing};
 use crate::effects::git;
 use crate::effects::host::{self, Caller};
 use crate::project::{Footing, Project};
@@ -49,7 +49,7 @@ pub fn run(project: &Project, caller: Caller, options: Options) -> Result<(Accou
         ));
     }
     if Project::around(&project.root).is_none() {
-        let made = init::init(&project.root, caller, Extent::ConfigOnly)?;
+        let made = init::init(&project.root, caller, Extent::ConfigOnly, Sharing::Shared)?;
         made.created.iter().for_each(|file| host::narrate(&format!("created {file}")));
     }
     let crew = Crew::open(project, KIND, "")?;

@@ -14,6 +14,7 @@ use jiff::Timestamp;
 use super::records::{self, LOGGED, PUSHED};
 use crate::effects::history::Rejection;
 use crate::effects::{git, host, store};
+use crate::memory::Brief;
 use crate::project::Workshop;
 use crate::runs::crew::Crew;
 use crate::{Error, Result};
@@ -66,18 +67,34 @@ impl Shift<'_> {
             host::narrate("this run keeps the hats that it began with");
         }
         let mut course = Course::new(best);
+        let (mut lessons, mut setbacks, mut story) = (None, Vec::new(), Vec::new());
         loop {
             let number = first + course.made;
             let is_resumed = crew.has_done(&format!("{number}/start"));
             let start =
                 match crew.run.step(&format!("{number}/start"), || self.start(number, &course))? {
                     Ok(start) => start,
-                    Err(end) => return self.wind_up(&course).map(|()| end),
+                    Err(end) => {
+                        self.wind_up(&course)?;
+                        // The agents that have stopped answering would not answer this either.
+                        story.retain(|_| !course.is_silent());
+                        return crew
+                            .learn(
+                                "end",
+                                "A run through the project's backlog.",
+                                &story,
+                                &end.to_string(),
+                            )
+                            .map(|()| end);
+                    }
                 };
             let hat =
                 hats.triggered(&course.event).expect("each event that is published has a listener");
             if hat.1.job != Job::Plan {
                 start.ready.first().into_iter().for_each(|first| _ = course.take(first, ""));
+            }
+            if let Some(errand) = course.errand.as_ref().filter(|_| lessons.is_none()) {
+                lessons = Some(crew.recall(&number.to_string(), &errand.item.text(), &[])?);
             }
             let (outcome, measures, cost) = crew.run.step(&format!("{number}/outcome"), || {
                 if is_resumed && self.has_moved(&start)? {
@@ -89,8 +106,17 @@ impl Shift<'_> {
                         Money::ZERO,
                     ));
                 }
-                self.wear(hat, &start, &course)
+                self.wear(
+                    hat,
+                    &start,
+                    &course,
+                    lessons.as_ref().map_or("", |brief: &Brief| &brief.text),
+                )
             })?;
+            if let (Outcome::Rejected(_, feedback), Some(errand)) = (&outcome, &course.errand) {
+                setbacks.push(feedback.clone());
+                story.push(format!("On \"{}\": {feedback}", errand.item.title));
+            }
             let iteration = Iteration {
                 measures,
                 cost,
@@ -108,6 +134,16 @@ impl Shift<'_> {
                 ));
                 Ok(iteration.clone())
             })?;
+            if let Some(parting) = &iteration.parting {
+                let (brief, setbacks) =
+                    (lessons.take().unwrap_or_default(), std::mem::take(&mut setbacks));
+                crew.vote(
+                    &number.to_string(),
+                    &brief,
+                    &setbacks,
+                    matches!(parting, Parting::Done(_)),
+                )?;
+            }
             if matches!(iteration.parting, Some(Parting::Done(_))) && self.settings.push {
                 let told = |said: &String| {
                     host::narrate(&format!(
