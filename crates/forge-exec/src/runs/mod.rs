@@ -7,6 +7,7 @@ mod adopt_inference;
 pub mod advance;
 pub mod backlog;
 pub mod check;
+mod committer;
 pub mod cost;
 mod court;
 pub mod crew;
