@@ -3,6 +3,7 @@
 
 pub mod adoption;
 pub mod backlog;
+pub mod autopilot;
 pub mod config;
 pub mod crew;
 pub mod dispatch;

@@ -15,6 +15,7 @@ use serde::de::IgnoredAny;
 
 use self::papers::Papers;
 use crate::backlog::settings::Written;
+use crate::autopilot::Autopilot;
 use crate::crew::Agents;
 use crate::flow::Orchestration;
 use crate::glob::Globs;
@@ -56,6 +57,8 @@ pub struct Config {
     pub backlog: Written,
     /// A command that tells the person when a hands-off run ends or needs them.
     pub notify: Option<String>,
+    /// How autopilot works.
+    pub autopilot: Autopilot,
 }
 
 /// Paths whose risk a project rates itself. The highest rating that matches stands.
@@ -111,7 +114,7 @@ struct File {
     agents: Option<Agents>,
     r#loop: Option<Written>,
     notify: Option<String>,
-    autopilot: IgnoredAny,
+    autopilot: Option<Autopilot>,
     cost_cap: Option<CostCap>,
     health: IgnoredAny,
 }
@@ -177,6 +180,7 @@ impl Config {
             agents: file.agents.unwrap_or_default(),
             backlog: file.r#loop.unwrap_or_default(),
             notify: file.notify,
+            autopilot: file.autopilot.unwrap_or_default(),
         })
     }
 

@@ -32,6 +32,8 @@ pub enum Role {
     Auditor,
     Foreman,
     Learner,
+    Author,
+    Verifier,
 }
 
 /// The `agents:` block of the config.
@@ -77,6 +79,8 @@ impl Role {
             Self::Reviewer => sheet!("reviewer", Read, "sonnet"),
             Self::Collector => sheet!("collector", Inspect, "sonnet"),
             Self::Auditor => sheet!("auditor", Inspect, "opus"),
+            Self::Author => sheet!("author", Edit, "sonnet"),
+            Self::Verifier => sheet!("verifier", Read, "opus"),
         }
     }
 
