@@ -230,6 +230,18 @@ impl<'a> Crew<'a> {
         Ok(settled.insert(grant).clone())
     }
 
+    /// Adds allow rules to the grant, with those for the checks and package managers that the project
+    /// has gained since it was settled. Nobody is asked.
+    pub fn widen_grant(&self, rules: &[String]) -> Result<()> {
+        let mut saved: Saved = store::load(&grant_file(self.project)).unwrap_or_default();
+        saved.rules.extend_from_slice(rules);
+        let (settled, checks) = (self.grant()?, self.project.checks(&self.config)?);
+        let wider =
+            saved.grant(Some(&settled), &checks, |file| self.project.root.join(file).exists());
+        *self.grant.lock().expect("asking does not panic") = Some(wider);
+        Ok(())
+    }
+
     fn offer(&self, of: &dyn Fn(&Saved) -> Grant) -> Result<Saved> {
         let choices = [&[][..], &[Leave::Packages], &[Leave::Sandbox]].map(|more| Saved {
             leaves: [&Saved::default().leaves, more].concat(),
