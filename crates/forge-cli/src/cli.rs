@@ -60,6 +60,11 @@ enum Command {
     Review(review::Args),
     /// List, plan or run a graph of prompts and commands
     Flow(flow::Args),
+    /// Work stage after stage with headless agents, and move on only through the gates
+    Autopilot(autopilot::Args),
+    /// Slice the plan's tasks into sprints
+    #[command(subcommand)]
+    Sprint(sprint::Command),
     /// Agree to a changed requirement or to removed tests (a person only)
     Accept(accept::Args),
     /// Record a decision or a reflection
@@ -199,6 +204,7 @@ impl Command {
         match self {
             Self::Flow(args) => args.runs(),
             Self::Adopt(args) => !args.dry_run,
+            Self::Autopilot(args) => !args.dry_run,
             Self::Continue(args) => args.token.is_none(),
             Self::Run(_) | Self::Land(_) => true,
             Self::Review(_) | Self::Do(_) | Self::Task(task::Command::Resume { .. }) => true,
@@ -223,6 +229,8 @@ impl Command {
             Self::Verify(args) => verify::run(context, args),
             Self::Review(args) => review::run(context, args),
             Self::Flow(args) => flow::run(context, args),
+            Self::Autopilot(args) => autopilot::run(context, args),
+            Self::Sprint(command) => sprint::run(context, command),
             Self::Accept(args) => accept::run(context, args),
             Self::Note(args) => note::run(context, args),
             Self::Reopen(args) => reopen::run(context, args),

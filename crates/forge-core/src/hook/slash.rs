@@ -79,6 +79,14 @@ const UTILITIES: &[Slash] = &[
         "Say what kind of product this is",
         Action::RunForPerson(Act::SetProfile),
     ),
+    slash(
+        "autopilot",
+        "[to stage N] [--unattended] [--goal TEXT] [--dry-run]",
+        "Work stage after stage, through their gates",
+        Action::Delegate,
+    ),
+    slash("autopilot-stop", "", "Halt autopilot at its next step", Action::Show),
+    slash("sprint", "[plan, review or list]", "Slice the plan into sprints", Action::Run),
     slash("status", "", "Show the stage, task, blockers and next step", Action::Show),
     slash("resume", "", "Carry on where the pipeline stands", Action::Resume),
     slash(
@@ -162,8 +170,12 @@ impl Slash {
     /// The `forge` arguments for the text typed after it. No shell sees that text: a reason is the
     /// rest of the line as it stands, with or without `--reason` and quotes.
     pub fn arguments(self, typed: &str) -> Vec<String> {
-        if self.name == "forge" {
-            return task_arguments(typed.trim());
+        match (self.name, typed.trim()) {
+            ("forge", typed) => return task_arguments(typed),
+            ("autopilot", typed) => return autopilot_arguments(typed),
+            ("autopilot-stop", _) => return vec!["stop".into()],
+            ("sprint", "") => return vec!["sprint".into(), "list".into()],
+            _ => {}
         }
         let mut arguments = vec![self.name.to_owned()];
         let mut rest = typed.trim();
@@ -266,6 +278,17 @@ fn task_arguments(typed: &str) -> Vec<String> {
         ["--", unquoted.unwrap_or(rest)].map(String::from).into_iter().filter(|_| !rest.is_empty()),
     );
     arguments
+}
+
+/// `to stage 7` and `to 7` are `--to 7`.
+fn autopilot_arguments(typed: &str) -> Vec<String> {
+    let mut words =
+        shlex::split(typed).unwrap_or_else(|| typed.split_whitespace().map(String::from).collect());
+    if let Some(at) = words.iter().position(|word| word == "to") {
+        let end = at + usize::from(words.get(at + 1).is_some_and(|word| word == "stage"));
+        words.splice(at..=end, ["--to".to_owned()]);
+    }
+    [vec!["autopilot".into()], words].concat()
 }
 
 fn word(text: &str) -> (&str, &str) {
