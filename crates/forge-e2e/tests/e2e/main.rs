@@ -2,6 +2,7 @@
 
 mod adopt;
 mod backlog;
+mod autopilot;
 mod catalogue;
 mod check;
 mod discovery;

@@ -9,7 +9,7 @@ const COMMANDS: [&str; 12] = [
 ];
 
 /// The example's files that an agent writes at a stage.
-fn work(stage: usize) -> Vec<String> {
+pub fn work(stage: usize) -> Vec<String> {
     let own = |file: &String| match file.strip_prefix("pipeline/") {
         Some(paper) => paper.starts_with(&format!("{stage:02}-")) && paper.ends_with(".md"),
         None if file == "CHANGELOG.md" => stage == 12,
