@@ -2,8 +2,8 @@
 //! Files, time and command results arrive as arguments.
 
 pub mod adoption;
-pub mod backlog;
 pub mod autopilot;
+pub mod backlog;
 pub mod config;
 pub mod crew;
 pub mod dispatch;

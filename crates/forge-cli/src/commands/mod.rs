@@ -3,8 +3,8 @@
 pub mod accept;
 pub mod adopt;
 pub mod advance;
-pub mod backlog;
 pub mod autopilot;
+pub mod backlog;
 pub mod brief;
 pub mod check;
 pub mod cost;

@@ -14,8 +14,8 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use self::papers::Papers;
-use crate::backlog::settings::Written;
 use crate::autopilot::Autopilot;
+use crate::backlog::settings::Written;
 use crate::crew::Agents;
 use crate::flow::Orchestration;
 use crate::glob::Globs;

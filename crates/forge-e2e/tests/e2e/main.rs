@@ -1,8 +1,8 @@
 //! Each promise to users, end to end.
 
 mod adopt;
-mod backlog;
 mod autopilot;
+mod backlog;
 mod catalogue;
 mod check;
 mod discovery;
