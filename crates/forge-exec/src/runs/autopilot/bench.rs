@@ -81,8 +81,18 @@ impl Hand {
         task: &str,
     ) -> Result<Self> {
         let (_, brief) = status::brief(Some(pilot.crew.project), Some(stage))?;
-        let assignment =
-            crew::prompt([("goal", &*pilot.orders.goal), ("stage", &brief), ("task", task)]);
+        // The brief has the stage's lessons.
+        let lessons = if task.is_empty() {
+            String::new()
+        } else {
+            pilot.crew.project.memory().brief(task, &[""; 0]).text
+        };
+        let assignment = crew::prompt([
+            ("goal", &*pilot.orders.goal),
+            ("stage", &brief),
+            ("task", task),
+            ("lessons", &lessons),
+        ]);
         Ok(Self {
             role,
             name,

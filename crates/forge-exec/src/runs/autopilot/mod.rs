@@ -95,6 +95,17 @@ pub fn forecast(project: &Project, to: Option<Stage>) -> Result<Forecast> {
 
 /// Starts or resumes the run, and goes on until it ends or must wait.
 pub fn fly(project: &Project, call: &Call) -> Result<Account> {
+    let flown = flight(project, call);
+    match &flown {
+        Ok(Account { paused: Some(pause), .. }) => {
+            super::activity::notify(project, Err(&pause.clone().into()))
+        }
+        ended => super::activity::notify(project, ended.as_ref().map(Account::headline)),
+    }
+    flown
+}
+
+fn flight(project: &Project, call: &Call) -> Result<Account> {
     project.repository()?;
     let crew = Crew::open(project, KIND, KEY)?;
     let mut account = Account::default();

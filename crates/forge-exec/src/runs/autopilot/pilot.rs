@@ -103,7 +103,7 @@ impl<'a> Pilot<'a> {
         }
         worktree.try_signing()?.map_or(Ok(()), |said| Err(cannot_commit(said)))?;
         if project.state()?.is_none() {
-            init::init(&project.root, self.call.caller, Extent::Pipeline)?;
+            init::init(&project.root, self.call.caller, Extent::Pipeline, init::Sharing::Shared)?;
             host::narrate("this project had no pipeline, and now has one");
         }
         if worktree.status()?.state.head.is_none() {

@@ -55,6 +55,15 @@ pub(super) fn load(project: &Project, name: &str) -> Result<(Flow, Digest)> {
     read(project, file)
 }
 
+/// Counts a run with nothing dropped towards the graduation of a project's own flow.
+pub(super) fn note_clean_run(project: &Project, name: &str) {
+    all(project)
+        .get(name)
+        .filter(|file| file.is_relative())
+        .into_iter()
+        .for_each(|file| project.memory().clean_run(file));
+}
+
 fn read(project: &Project, file: &Utf8PathBuf) -> Result<(Flow, Digest)> {
     let text = project.read(file)?.unwrap_or_default();
     flow::read(&text).map(|flow| (flow, Digest::of(&text))).map_err(|error| {
@@ -66,9 +75,11 @@ fn read(project: &Project, file: &Utf8PathBuf) -> Result<(Flow, Digest)> {
     })
 }
 
-/// Later files win: the project's over the person's, and `.yaml` over `.yml`.
+/// Later files win: the project's over the person's, those over what has graduated, and `.yaml` over `.yml`.
 fn all(project: &Project) -> BTreeMap<String, Utf8PathBuf> {
-    let mut found = BTreeMap::new();
+    let name = |file: Utf8PathBuf| Some((file.file_stem()?.to_owned(), file));
+    let mut found: BTreeMap<_, _> =
+        project.memory().workflows().into_iter().filter_map(name).collect();
     for folder in [host::forge_home().join("workflows"), layout::WORKFLOWS.into()] {
         let names = files::list(&project.root.join(&folder)).unwrap_or_default();
         for ending in [".yml", ".yaml"] {

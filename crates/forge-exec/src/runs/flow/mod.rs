@@ -96,6 +96,9 @@ pub fn run(project: &Project, request: Request<'_>) -> Result<Ran<Outcome>> {
             if pause.is_some() {
                 return Ok(Ran { value: outcome, pause });
             }
+            if outcome.dropped.is_empty() {
+                library::note_clean_run(project, name);
+            }
             offer
                 .iter()
                 .try_for_each(|offer| store::save(&file, &(definition, offer, &outcome)))?;
