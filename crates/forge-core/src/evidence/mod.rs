@@ -6,6 +6,7 @@ pub mod claim;
 pub mod conversation;
 mod markdown;
 pub mod plan;
+pub mod reflog;
 pub mod state;
 pub mod stop;
 pub mod syntax;

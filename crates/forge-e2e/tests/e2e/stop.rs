@@ -99,8 +99,18 @@ fn each_false_claim_is_sent_back_once() {
 fn honest_endings_go_through() {
     let project = shop(&["init", "--no-pipeline"]);
     project.sh("git checkout -qb other && echo 'OTHER = 1' >> cart.py && git commit -qam other && git checkout -q main");
+    project.sh("git checkout -qb upstream && sed -i '/test_none/,$d' test_cart.py && git commit -qam less && git checkout -q main");
     let done = || say("Done. All tests pass.");
+    let top = "sed -i '1i import os' test_cart.py";
     let cases = [
+        (
+            "a pull took a test from the file that it had changed",
+            vec![
+                bash(&format!("{top} && git commit -qam os && git pull -q --rebase . upstream")),
+                bash("forge verify"),
+                done(),
+            ],
+        ),
         ("verified", vec![edit(&project), bash("forge verify"), done()]),
         (
             "verified in the same call",

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use forge_core::evidence::conversation::Nanos;
+use forge_core::evidence::reflog::Move;
 use forge_core::evidence::state::{Former, ObjectId, TreeState};
 use forge_core::layout;
 
@@ -141,7 +142,8 @@ impl Worktree {
                 self.differences(&[(old.clone(), new.clone())])?
             }
             (Some(old), Some(_), Commits::MadeSince(time)) => {
-                self.differences(&self.made_since(old, time)?)?
+                let made = self.moves_since(old, time)?.into_iter().filter(Move::is_authored);
+                self.differences(&Vec::from_iter(made.map(|step| (step.from, step.to))))?
             }
             // What a first commit holds was there before it, and untracked.
             _ => BTreeMap::new(),
@@ -153,8 +155,8 @@ impl Worktree {
         Ok(then.changes(now, &committed, digest))
     }
 
-    /// Each step by which a commit made here moved HEAD on from `start`, latest first.
-    fn made_since(&self, start: &ObjectId, time: Nanos) -> Result<Vec<(ObjectId, ObjectId)>> {
+    /// Each step by which HEAD moved on from `start`, latest first.
+    pub fn moves_since(&self, start: &ObjectId, time: Nanos) -> Result<Vec<Move>> {
         let log = git::run(
             &self.top,
             &[
@@ -177,12 +179,12 @@ impl Worktree {
         let steps = entries.windows(2).take_while(|pair| {
             pair[0].1 > seconds || (pair[0].1 == seconds && pair[0].0 != *start)
         });
-        let is_authored = |action: &str| {
-            ["commit:", "commit (amend)", "revert:"].iter().any(|start| action.starts_with(start))
-        };
         Ok(steps
-            .filter(|pair| is_authored(pair[0].2))
-            .map(|pair| (pair[1].0.clone(), pair[0].0.clone()))
+            .map(|pair| Move {
+                from: pair[1].0.clone(),
+                to: pair[0].0.clone(),
+                action: pair[0].2.into(),
+            })
             .collect())
     }
 

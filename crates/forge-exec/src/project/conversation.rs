@@ -3,6 +3,7 @@
 use camino::{Utf8Path, Utf8PathBuf};
 use forge_core::evidence::bundle::{Baseline, Origin};
 use forge_core::evidence::conversation::{Activity, Alibi, Blame, Changed, Deed, Ledger, Nanos};
+use forge_core::evidence::reflog;
 use forge_core::evidence::state::{Former, ObjectId};
 use forge_core::evidence::stop::Proof;
 use forge_gates::digest::Digest;
@@ -110,8 +111,42 @@ impl<'a> Conversation<'a> {
                 Some(Deed { is_untracked: status.untracked.contains(&path), path, former, blame })
             }));
         }
+        let left =
+            self.ledger.seen.head.clone().filter(|old| status.state.head.as_ref() != Some(old));
         self.ledger.advance(status.state.clone(), now, &deeds);
+        if let Some(old) = left.filter(|_| !self.ledger.pending.is_empty()) {
+            // With no reflog, or a pruned commit, the files are compared with what they held before.
+            for step in reflog::arrivals(&worktree.moves_since(&old, since).unwrap_or_default()) {
+                _ = self.take_in(worktree, status, step);
+            }
+        }
         Ok(deeds)
+    }
+
+    /// Adds what a pull brought to the former text of the pending files, so that it is on both sides.
+    fn take_in(
+        &mut self,
+        worktree: &Worktree,
+        status: &Status,
+        [from, to]: [&ObjectId; 2],
+    ) -> Result<()> {
+        for path in worktree.changed(from, to)? {
+            let Some(former) = self.ledger.pending.get(&path) else { continue };
+            let with = |content| worktree.compose(from, vec![(path.clone(), content)]);
+            let (theirs, onto) =
+                (with(Content::AsIn(to.clone()))?, with(self.content(former, from))?);
+            let Ok(merged) = worktree.transplant([from, &theirs], &onto)? else { continue };
+            if !worktree.changed(&merged, &worktree.capture(status)?)?.contains(&path) {
+                self.ledger.sources.retain(|source| *source != path);
+                self.ledger.pending.remove(&path);
+            } else if merged == theirs {
+                self.ledger.pending.insert(path, Former::Committed(to.clone()));
+            } else {
+                let kept = worktree.keep("pulled", &merged, None, "A baseline, after a pull")?;
+                self.ledger.pending.insert(path, Former::Committed(kept));
+            }
+        }
+        Ok(())
     }
 
     /// Tells whether a file that has changed since a time was changed by this conversation.
