@@ -1,9 +1,13 @@
-//! What an agent changed through a command that the guard could not read.
+//! Holds changes to the guards after the fact, since a command may write what the guard could not read.
+
+use forge_gates::compare::Edit;
 
 use super::conversation::{Blame, Deed, Ledger};
 use super::state::Former;
+use crate::guard;
 use crate::layout::{self, Zone};
 use crate::pipeline::{Position, Stage};
+use crate::rules::Rules;
 
 /// Why a deed was not the agent's to do, if it was not. `is_vouched` says whether Forge itself left the
 /// file so.
@@ -30,5 +34,46 @@ pub fn judge(
             format!("{path} is code, which waits for stage {}, and the agent changed it at stage {}.", Stage::BUILD, at.stage)
         }),
         _ => None,
+    }
+}
+
+/// What the guards and the enforced rules have against these edits. There is nobody to ask about a
+/// setting, so a change to one is refused too.
+pub fn objections<'a>(
+    edits: impl IntoIterator<Item = &'a Edit>,
+    rules: &Rules,
+    position: Option<Position>,
+) -> Vec<String> {
+    let objection = |edit: &Edit| {
+        let on_path = edit.paths().find_map(|path| {
+            guard::judge_write(layout::zone(path), path, || Ok(position))
+                .or_else(|| rules.judge_path(path))
+        });
+        let on_text = || rules.breach(edit.path(), edit.text_before(), edit.text_after());
+        on_path.map(|objection| objection.reason().to_owned()).or_else(on_text)
+    };
+    edits.into_iter().filter_map(objection).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::pipeline::Stage;
+    use crate::rules::Rule;
+
+    #[test]
+    fn records_settings_early_code_and_forbidden_text_are_refused() {
+        let rule = "---\nscope: always\nenforce: true\nforbid: [SECRET]\n---\nNo secrets.";
+        let rules = Rules::new(vec![Rule::read(".forge/rules/a.md".into(), rule)]);
+        let early =
+            Position { cycle: 1, stage: Stage::FIRST, released: false, claimed: Stage::FIRST };
+        let refuses = |path, text, position| {
+            !objections(&[Edit::new(path, None, Some(text))], &rules, position).is_empty()
+        };
+        for path in ["pipeline/state.md", ".forge/config.yaml", ".forge/workflows/a.yaml"] {
+            assert!(refuses(path, "", None), "{path}");
+        }
+        assert!(refuses("src/a.py", "", Some(early)) && !refuses("src/a.py", "", None));
+        assert!(refuses("a.md", "SECRET", None) && !refuses("a.md", "fine", Some(early)));
     }
 }

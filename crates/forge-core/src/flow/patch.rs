@@ -1,17 +1,12 @@
-//! The changes that nodes propose: how they are named, merged and held to the guards.
+//! The changes that nodes propose: how they are named and merged.
 
 use std::collections::BTreeMap;
 
 use camino::Utf8PathBuf;
 use forge_dag::flow::{Change, Part, UnitId};
-use forge_gates::compare::Edit;
 use serde::{Deserialize, Serialize};
 
 use crate::evidence::state::ObjectId;
-use crate::guard;
-use crate::layout;
-use crate::pipeline::Position;
-use crate::rules::Rules;
 
 /// One node's change.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -109,25 +104,9 @@ pub fn branch(unit: &UnitId) -> String {
     format!("forge/wt/{}", slug(unit))
 }
 
-/// What the guards and the enforced rules have against these edits. There is nobody to ask about a
-/// setting, so a change to one is refused too.
-pub fn objections(edits: &[Edit], rules: &Rules, position: Option<Position>) -> Vec<String> {
-    let objection = |edit: &Edit| {
-        let on_path = edit.paths().find_map(|path| {
-            guard::judge_write(layout::zone(path), path, || Ok(position))
-                .or_else(|| rules.judge_path(path))
-        });
-        let on_text = || rules.breach(edit.path(), edit.text_before(), edit.text_after());
-        on_path.map(|objection| objection.reason().to_owned()).or_else(on_text)
-    };
-    edits.iter().filter_map(objection).collect()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::pipeline::Stage;
-    use crate::rules::Rule;
 
     #[test]
     fn changes_merge_by_id_after_what_they_build_on_and_fall_with_it() {
@@ -149,21 +128,5 @@ mod tests {
             Vec::from_iter(left_out.iter().map(|it| format!("{} {}", it.node, it.reason))),
             ["x has a conflict in notes.md", "b builds on that of `x`, which was left out"]
         );
-    }
-
-    #[test]
-    fn records_settings_early_code_and_forbidden_text_are_refused() {
-        let rule = "---\nscope: always\nenforce: true\nforbid: [SECRET]\n---\nNo secrets.";
-        let rules = Rules::new(vec![Rule::read(".forge/rules/a.md".into(), rule)]);
-        let early =
-            Position { cycle: 1, stage: Stage::FIRST, released: false, claimed: Stage::FIRST };
-        let refuses = |path, text, position| {
-            !objections(&[Edit::new(path, None, Some(text))], &rules, position).is_empty()
-        };
-        for path in ["pipeline/state.md", ".forge/config.yaml", ".forge/workflows/a.yaml"] {
-            assert!(refuses(path, "", None), "{path}");
-        }
-        assert!(refuses("src/a.py", "", Some(early)) && !refuses("src/a.py", "", None));
-        assert!(refuses("a.md", "SECRET", None) && !refuses("a.md", "fine", Some(early)));
     }
 }

@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::dispatch::{Answer, Denial, Ground, Session};
 use crate::evidence::bundle::Bundle;
-use crate::layout::{self, Zone};
+use crate::evidence::trespass;
+use crate::layout;
 use crate::rules::Rules;
 
 /// How often a builder is sent back at most, for one cause.
@@ -112,7 +113,9 @@ impl Turn {
 
     /// What stands against it before any check is run. `edits` is the whole change so far.
     pub fn fault(&self, edits: &[Edit], rules: &Rules) -> Option<Setback> {
-        let breaches = breaches(edits, rules);
+        // An open task opens the code, and a person may have accepted removals meanwhile.
+        let judged = edits.iter().filter(|edit| edit.path() != layout::ACCEPTED);
+        let breaches = trespass::objections(judged, rules, None);
         Some(match (&self.blocked, &self.failure) {
             (Some(why), _) => Setback::new(format!("the builder is blocked: {why}"), ""),
             (_, Some(failure)) => Setback::new(
@@ -129,19 +132,6 @@ impl Turn {
             _ => return None,
         })
     }
-}
-
-/// What a change does that the guard or an enforced rule would have refused, had it been done openly.
-pub fn breaches(edits: &[Edit], rules: &Rules) -> Vec<String> {
-    let breach = |edit: &Edit| {
-        edit.paths().find_map(|path| match layout::zone(path) {
-            Zone::Record | Zone::Setting if path != layout::ACCEPTED => {
-                Some(format!("{path} is not an agent's to change"))
-            }
-            _ => rules.breach(path, edit.text_before(), edit.text_after()),
-        })
-    };
-    edits.iter().filter_map(breach).collect()
 }
 
 /// What follows from the comparison of a builder's work with its baseline.

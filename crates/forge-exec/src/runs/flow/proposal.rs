@@ -3,7 +3,8 @@
 use forge_core::evidence::bundle::{Baseline, Bundle, Origin};
 use forge_core::evidence::plan::Depth;
 use forge_core::evidence::state::ObjectId;
-use forge_core::flow::{Proposal, patch};
+use forge_core::evidence::trespass;
+use forge_core::flow::Proposal;
 use forge_core::hook::context::clip;
 use forge_gates::digest::Digest;
 use serde::{Deserialize, Serialize};
@@ -124,7 +125,7 @@ pub(super) fn objections(
     [from, to]: [&ObjectId; 2],
 ) -> Result<Vec<String>> {
     let position = project.state()?.map(|state| project.position(&state)).transpose()?;
-    Ok(patch::objections(&worktree.edits(from, to)?, &project.rules()?, position))
+    Ok(trespass::objections(&worktree.edits(from, to)?, &project.rules()?, position))
 }
 
 /// Keeps a change under `refs/forge/`, as a commit of its own that descends from HEAD.
