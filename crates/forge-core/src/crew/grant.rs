@@ -13,6 +13,8 @@ pub enum Leave {
     Edits,
     /// Running its checks.
     Checks,
+    /// Running the product, from its source.
+    Run,
     /// Adding and installing dependencies.
     Packages,
     /// Any command, inside Claude Code's sandbox.
@@ -40,19 +42,26 @@ const MANAGERS: [(&str, &[&str]); 8] = [
     (".venv/pyvenv.cfg", &[".venv/bin/pip install", ".venv/bin/python -m pip install"]),
 ];
 
+/// What starts the product, by a file that shows its language. `go run` could also fetch a stranger's program.
+const STARTERS: [(&str, &[&str]); 3] = [
+    ("Cargo.toml", &["cargo run"]),
+    ("go.mod", &["go run .", "go run ./cmd/*"]),
+    ("package.json", &["node ."]),
+];
+
 impl std::str::FromStr for Leave {
     type Err = String;
 
     fn from_str(word: &str) -> Result<Self, String> {
         serde_json::from_value(word.trim().to_lowercase().into())
-            .map_err(|_| format!("`{word}` is not one of edits, checks, packages and sandbox"))
+            .map_err(|_| format!("`{word}` is not one of edits, checks, run, packages and sandbox"))
     }
 }
 
 impl Default for Saved {
     /// The least with which a change can be made and tried.
     fn default() -> Self {
-        Self { leaves: vec![Leave::Edits, Leave::Checks], rules: Vec::new() }
+        Self { leaves: vec![Leave::Edits, Leave::Checks, Leave::Run], rules: Vec::new() }
     }
 }
 
@@ -64,6 +73,10 @@ impl Saved {
         checks: &[Check],
         has: impl Fn(&str) -> bool,
     ) -> Grant {
+        let in_use = |table: &[(&str, &[&str])]| {
+            let rows = table.iter().filter(|(file, _)| has(file));
+            rows.flat_map(|(_, commands)| commands.iter().map(|it| it.to_string())).collect()
+        };
         let commands = |leave: &Leave| -> Vec<String> {
             match leave {
                 Leave::Checks => checks
@@ -71,11 +84,8 @@ impl Saved {
                     .flat_map(|check| check.run.split(['&', '|', ';', '\n']))
                     .filter_map(stem)
                     .collect(),
-                Leave::Packages => MANAGERS
-                    .iter()
-                    .filter(|(file, _)| has(file))
-                    .flat_map(|(_, commands)| commands.iter().map(|it| it.to_string()))
-                    .collect(),
+                Leave::Packages => in_use(&MANAGERS),
+                Leave::Run => in_use(&STARTERS),
                 Leave::Edits | Leave::Sandbox => Vec::new(),
             }
         };
@@ -85,7 +95,9 @@ impl Saved {
             self.leaves
                 .iter()
                 .flat_map(commands)
-                .map(|command| format!("Bash({command} *)"))
+                .map(|command| {
+                    format!("Bash({command}{})", if command.ends_with('*') { "" } else { " *" })
+                })
                 .chain(self.rules.clone()),
         );
         grant.sandbox |= self.leaves.contains(&Leave::Sandbox);
@@ -141,6 +153,15 @@ pub fn describe(grant: &Grant) -> String {
     if all.is_empty() { "nothing".into() } else { all.join(", ") }
 }
 
+/// The part of a prompt that spares an agent finding out by refusals what it may run.
+pub fn notice(grant: &Grant) -> String {
+    let text = format!(
+        "{}, and plain commands such as `echo` and `grep`. Others may be refused; try one once if you need it.",
+        describe(grant)
+    );
+    super::prompt([("allowed", text.as_str())])
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -155,13 +176,17 @@ mod tests {
             "cd web && make test 2>&1",
         ];
         let checks = lines.map(|line| Check::new("test", line));
-        let saved =
-            Saved { leaves: vec![Leave::Checks, Leave::Packages], rules: vec!["Bash(ls)".into()] };
+        let saved = Saved {
+            leaves: vec![Leave::Checks, Leave::Run, Leave::Packages],
+            rules: vec!["Bash(ls)".into()],
+        };
         insta::assert_snapshot!(saved.grant(None, &checks, |file| file == "go.mod").allow.join("\n"), @"
         Bash(cargo clippy *)
         Bash(cd web *)
         Bash(go get *)
         Bash(go mod *)
+        Bash(go run . *)
+        Bash(go run ./cmd/*)
         Bash(ls)
         Bash(make test *)
         Bash(node --test *)

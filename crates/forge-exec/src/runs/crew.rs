@@ -101,7 +101,9 @@ impl<'a> Crew<'a> {
             request.role,
             self.run.spent()?
         ));
-        self.run.dispatch(key, &Request { tools, ..request.clone() })
+        let notice = tools.grant().map(grant::notice).unwrap_or_default();
+        let prompt = request.prompt.clone() + &notice;
+        self.run.dispatch(key, &Request { tools, prompt, ..request.clone() })
     }
 
     /// Asks for data, and once more if none comes. Then the run pauses: silence is never an answer.
@@ -248,7 +250,7 @@ impl<'a> Crew<'a> {
             rules: Vec::new(),
         });
         let question = format!(
-            "A headless builder is about to start. What may it do in this repository?\n  1. Edit files and run the checks: {}\n  \
+            "A headless builder is about to start. What may it do in this repository?\n  1. Edit files, and run the checks and the product: {}\n  \
              2. That, and use the package manager\n  3. That of 1, and run any command inside Claude Code's sandbox\n\
              Type a number to save it, or press Enter for 1, this time only.",
             grant::describe(&of(&choices[0]))
