@@ -43,7 +43,7 @@ pub struct Args {
 /// What headless agents may do. Both options are saved for the repository.
 #[derive(Debug, clap::Args)]
 pub struct Permissions {
-    /// Save what headless agents may do: any of edits, checks, packages and sandbox (a person only)
+    /// Save what headless agents may do: any of edits, checks, run, packages and sandbox (a person only)
     #[arg(long, value_name = "KINDS", value_delimiter = ',')]
     grant: Vec<Leave>,
     /// Save one more of Claude Code's allow rules, such as 'Bash(make *)' (a person only)
@@ -59,10 +59,13 @@ impl Permissions {
 
 pub fn run(context: &Context, args: Args) -> Result<Output> {
     let Args { full, plan, plan_only, discuss, existing, no_commit, .. } = args;
-    args.permissions.save(context, &Project::nearest(&context.folder))?;
-    let text = args.task.join(" ");
+    let project = Project::nearest(&context.folder);
+    args.permissions.save(context, &project)?;
+    let mut text = args.task.join(" ");
+    if existing && text.trim().is_empty() {
+        text = task::unproven(&project)?.unwrap_or_else(|| "Commit the present change".into());
+    }
     let which = match text.trim() {
-        "" if existing => Which::Text("Commit the present change"),
         "" => Which::Open(None),
         text => Which::Text(text),
     };
@@ -106,6 +109,11 @@ pub fn work_on(context: &Context, call: Call<'_>) -> Result<Output> {
 
 fn text(report: &Report, audience: Audience) -> String {
     let paper = |name| report::paper(&report.id, name);
+    let proven = format!(
+        "Confidence is {}. The Evidence Bundle is in {}.",
+        word(&report.confidence().0),
+        report::record_file(&report.id)
+    );
     let next = match report.outcome {
         Outcome::Planned => format!("The plan is in {}. `forge do` builds it.", paper("plan.md")),
         Outcome::Failed => format!(
@@ -113,10 +121,9 @@ fn text(report: &Report, audience: Audience) -> String {
              `forge do` tries again, `forge do --existing` takes the change once you have mended it, and `forge task abandon` gives it up.",
             paper("")
         ),
-        _ => format!(
-            "Confidence is {}. The Evidence Bundle is in {}.",
-            word(&report.confidence().0),
-            report::record_file(&report.id)
+        Outcome::Committed => proven,
+        Outcome::Uncommitted => format!(
+            "{proven}\nCommit it yourself, or `forge do --existing \"<subject>\"` commits all that is uncommitted."
         ),
     };
     let bundle = if audience == Audience::Terminal && report.bundle.is_some() {

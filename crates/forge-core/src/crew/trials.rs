@@ -6,7 +6,7 @@ use forge_gates::digest::Digest;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::dispatch::ShellCall;
+use crate::dispatch::{Denial, ShellCall};
 
 /// Their reply.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -14,6 +14,9 @@ pub struct Trials {
     /// One for each thing that was tried or could not be.
     #[schemars(length(min = 1))]
     pub trials: Vec<Trial>,
+    /// The calls that whoever tried them was refused.
+    #[serde(skip)]
+    pub denials: Vec<Denial>,
 }
 
 /// One thing that was tried.
@@ -25,7 +28,7 @@ pub struct Trial {
     pub result: Standing,
     /// Exactly as it was run. Empty if it was skipped.
     pub command: String,
-    /// A few words copied from the output.
+    /// A few words copied from the output, with none of your own. Empty if there was none.
     pub observed: String,
     /// What was expected, or why it was skipped.
     #[serde(default)]
@@ -96,6 +99,12 @@ impl Trials {
         self.trials.iter().filter(|trial| trial.result == result).count()
     }
 
+    /// The allow rules that might have let what was skipped be tried.
+    pub fn missing_rules(&self) -> impl Iterator<Item = &String> {
+        let has_gaps = self.count(Standing::Skipped) > 0;
+        self.denials.iter().filter(move |_| has_gaps).flat_map(Denial::rules)
+    }
+
     /// Between 30% and half of the subjects that passed, or the only one. No agent chooses them.
     pub fn sample<'a>(&self, subjects: &[&'a str], seed: &str) -> Vec<&'a str> {
         let has_passed = |subject: &&str| {
@@ -122,7 +131,7 @@ impl Trial {
 
 /// Whether a command that ran is the one that is claimed, and printed what is quoted.
 pub fn bears_out(call: &ShellCall, command: &str, observed: &str, result: Standing) -> bool {
-    let squeezed = |text: &str| text.split_whitespace().collect::<String>();
+    let squeezed = |text: &str| text.split_whitespace().collect::<String>().to_lowercase();
     let only_prints = call
         .command
         .split(['&', '|', ';', '\n'])
@@ -135,7 +144,7 @@ pub fn bears_out(call: &ShellCall, command: &str, observed: &str, result: Standi
         "" => call.failed == (result == Standing::Failed),
         quote => quote
             .lines()
-            .flat_map(|line| line.split("..."))
+            .flat_map(|line| line.split("...").flat_map(|part| part.split('…')))
             .all(|part| squeezed(&call.output).contains(&squeezed(part))),
     };
     !only_prints
@@ -192,10 +201,11 @@ mod tests {
             (trial("A6", Passed, "echo ok", "ok"), Unseen),
             (trial("A7", Failed, "tool --bad", ""), Failed),
             (trial("A8", Skipped, "", ""), Skipped),
+            (trial("A9", Passed, "tool --bad", "No such … option"), Passed),
         ];
         let (trials, mut expected): (Vec<_>, Vec<_>) = cases.into_iter().unzip();
         expected.push(Unseen);
-        let witnessed = Trials { trials }.witnessed(&seen, &["a1", "A10"]);
+        let witnessed = Trials { trials, ..Trials::default() }.witnessed(&seen, &["a1", "A10"]);
         assert_eq!(witnessed.trials.iter().map(|trial| trial.result).collect::<Vec<_>>(), expected);
     }
 
@@ -204,7 +214,7 @@ mod tests {
         #[test]
         fn the_audit_takes_30_to_50_percent(count in 2..40usize, seed: String) {
             let ids: Vec<_> = (0..count).map(|number| format!("A{number}")).collect();
-            let trials = Trials { trials: ids.iter().map(|id| trial(id, Standing::Passed, "x", "")).collect() };
+            let trials = Trials { trials: ids.iter().map(|id| trial(id, Standing::Passed, "x", "")).collect(), ..Trials::default() };
             let taken = trials.sample(&ids.iter().map(String::as_str).collect::<Vec<_>>(), &seed).len();
             prop_assert!(taken * 10 >= count * 3 && taken * 2 <= count);
         }

@@ -106,10 +106,10 @@ impl fmt::Display for TaskId {
 }
 
 impl Options {
-    /// These with those that a later command gives. Once work has begun, only the commit can be called off.
-    pub fn with(self, later: Self, has_begun: bool) -> Self {
+    /// These with those that a later command gives. While a run is under way, only the commit can be called off.
+    pub fn with(self, later: Self, is_under_way: bool) -> Self {
         let no_commit = self.no_commit || later.no_commit;
-        if has_begun {
+        if is_under_way {
             return Self { no_commit, ..self };
         }
         Self {

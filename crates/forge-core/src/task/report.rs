@@ -50,6 +50,9 @@ pub struct Report {
     pub subject: Option<String>,
     /// The commit that it was built on.
     pub rollback: Option<ObjectId>,
+    /// Whether an earlier commit holds some of its change, so that reverting its own would not undo it.
+    #[serde(default)]
+    pub is_split: bool,
     /// Its commit.
     pub commit: Option<ObjectId>,
     /// What its dispatches cost.
@@ -98,6 +101,7 @@ impl Report {
             trials: Vec::new(),
             subject: None,
             rollback: None,
+            is_split: false,
             commit: None,
             cost: Money::ZERO,
         }
@@ -130,6 +134,9 @@ impl Report {
         raise.extend(
             doubts.into_iter().filter(|(applies, _)| *applies).map(|(_, text)| text.to_owned()),
         );
+        let rules = self.trials.iter().flat_map(|(_, trials)| trials.missing_rules());
+        let rules = std::collections::BTreeSet::from_iter(rules);
+        raise.extend(rules.iter().map(|rule| format!("Allow {} with `--allow`.", code(rule))));
         match self.reason.as_ref().filter(|_| self.outcome == Outcome::Failed) {
             Some(reason) if confidence != Confidence::Low => {
                 (Confidence::Low, vec![format!("Settle this: {reason}.")])
@@ -200,7 +207,7 @@ impl Report {
                 table(["Round", "Reviewer", "Findings"], self.reviews.iter().map(row))
             );
         }
-        for (title, Trials { trials }) in &self.trials {
+        for (title, Trials { trials, .. }) in &self.trials {
             let rows = trials.iter().map(|trial| {
                 let seen =
                     if trial.result == Standing::Passed { &trial.observed } else { &trial.note };
@@ -219,6 +226,7 @@ impl Report {
         let rollback = self
             .commit
             .as_ref()
+            .filter(|_| !self.is_split)
             .map(|commit| format!("git revert {commit:.10}"))
             .or(bundle.rollback.clone());
         text + &Bundle { confidence, raise, rollback, ..bundle }.conclusion()
@@ -231,9 +239,12 @@ impl Report {
             ..self.clone()
         };
         let mut text = format!("# {}\n\n`{}`, {date}", inline(&self.subject()), self.id);
-        self.rollback.iter().for_each(|commit| {
-            _ = write!(text, ". To undo it, revert its commit; the one before is `{commit}`")
-        });
+        let undo = if self.is_split {
+            "Some of it was in earlier commits, up to"
+        } else {
+            "To undo it, revert its commit; the one before is"
+        };
+        self.rollback.iter().for_each(|commit| _ = write!(text, ". {undo} `{commit}`"));
         text += ".\n\n";
         if let Some(plan) = &self.plan {
             let criteria = super::plan::numbered(&plan.criteria)
@@ -276,7 +287,10 @@ impl Report {
             )
         });
         _ = writeln!(text, "Forge-Confidence: {}", word(&self.confidence().0));
-        self.rollback.iter().for_each(|commit| _ = writeln!(text, "Forge-Rollback: {commit}"));
+        self.rollback
+            .iter()
+            .filter(|_| !self.is_split)
+            .for_each(|commit| _ = writeln!(text, "Forge-Rollback: {commit}"));
         text
     }
 }

@@ -84,6 +84,13 @@ impl Ground {
         }
     }
 
+    /// Whether the commit that is checked out holds some of the task's change already.
+    pub fn is_split(&self, worktree: &Worktree) -> Result<bool> {
+        let Ok(whole) = self.onto(worktree, &self.head)? else { return Ok(false) };
+        let head = worktree.tree_of(&self.head)?;
+        Ok(worktree.transplant([&whole, &head], &self.work)? != Ok(self.base.clone()))
+    }
+
     /// What the task's change is compared with.
     pub fn baseline(&self, worktree: &Worktree) -> Result<Baseline> {
         worktree.baseline(Origin::Task, &self.head, &self.base)

@@ -108,3 +108,49 @@ fn a_signing_failure_pauses_with_the_work_kept() {
     assert_eq!(crew.dispatches(), "builder 1");
     is_committed(&project);
 }
+
+#[test]
+fn what_a_builder_undoes_or_overwrites_of_the_persons_is_not_lost() {
+    let careless = format!("git checkout -q -- . && git clean -qf && {GOOD}");
+    let (project, crew) = (shop(), Crew::new(vec![("builder", builds(&careless))]));
+    project.write("loose.txt", "loose\n").edit("cart.sh", "name() {", "# mine\nname() {");
+    project.edit("tests/run.sh", "n=0", "n=0 # mine");
+    let ran = project.forge_against(&crew.model, &["do", "--allow", "Bash", SMALL]);
+    assert_eq!(project.read("loose.txt"), "loose\n");
+    assert!(project.read("tests/run.sh").contains("# mine"));
+    let show = ran.stderr.split('`').find(|part| part.starts_with("git show")).expect(&ran.stderr);
+    project.sh(show).says("# mine\nname()");
+    project.sh("git show").says("+  echo 9").omits("mine").omits("loose");
+}
+
+#[test]
+fn a_builders_own_commit_pauses_and_the_rollback_still_works() {
+    let commits =
+        || Crew::new(vec![("builder", builds(&format!("{GOOD} && git commit -qam early")))]);
+    let (project, crew) = (shop(), commits());
+    let ran = project.forge_against(&crew.model, &["do", "--allow", "Bash", SMALL]).exits(3);
+    project.sh(ran.stderr.split('`').find(|part| part.starts_with("git reset")).unwrap());
+    project.forge_against(&crew.model, &["do"]).exits(0).says("git revert");
+    is_committed(&project);
+
+    let (project, crew) = (shop(), commits());
+    project.forge_against(&crew.model, &["do", "--allow", "Bash", SMALL]).exits(3);
+    let ran = project.forge_against(&crew.model, &["do"]).exits(0);
+    project.sh(ran.stdout.split_once("**Rollback**: `").unwrap().1.split('`').next().unwrap());
+    assert_eq!(project.read("cart.sh"), CODE);
+}
+
+#[test]
+fn existing_takes_up_the_failed_task_that_the_person_has_mended() {
+    let scripts = vec![("builder", builds(BAD)), ("builder", vec![say("BLOCKED: I am stuck.")])];
+    let (project, crew) = (shop(), Crew::new(scripts));
+    project.write("loose.txt", "loose\n");
+    project.forge_against(&crew.model, &["do", MEDIUM]).exits(1).says("forge do --existing");
+    project.edit("cart.sh", "echo 8", "echo 9");
+    project.forge_against(&crew.model, &["do", "--existing"]).exits(0);
+    assert_eq!(crew.dispatches(), "builder 2, reviewer 1");
+    assert!(crew.asked("reviewer")[0].text().contains(MEDIUM));
+    project.forge(&["task", "list"]).omits("parked");
+    project.sh("rm loose.txt");
+    is_committed(&project);
+}

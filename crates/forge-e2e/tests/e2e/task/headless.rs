@@ -193,6 +193,24 @@ fn a_large_task_takes_every_step() {
 }
 
 #[test]
+fn a_large_task_with_no_criterion_shown_pauses_with_the_rule_that_it_needs() {
+    let skipped = |id| json!({ "subject": id, "result": "skipped", "command": "", "observed": "", "note": "not allowed" });
+    let refused = vec![bash("sh cart.sh"), reply(json!({ "trials": [skipped("A1")] }))];
+    let one_step = json!({ "summary": "Set it.", "steps": [{ "id": "T1", "work": "Set it.", "files": [] }], "criteria": ["It is 9."] });
+    let scripts = vec![("planner", vec![reply(one_step)]), ("collector", refused)];
+    let (project, crew) = (shop(), Crew::new(scripts));
+    project
+        .forge_against(&crew.model, &["do", "--full", SMALL])
+        .exits(3)
+        .says("--allow 'Bash(sh *)'");
+    is_not_committed(&project);
+    project.forge_against(&crew.model, &["do", "--allow", "Bash(sh *)"]).exits(0);
+    assert!(crew.asked("collector")[1].text().contains("Bash(sh *)"));
+    assert!(crew.dispatches().ends_with("builder 1, tester 1, reviewer 3, collector 2, auditor 1"));
+    is_committed(&project);
+}
+
+#[test]
 fn forges_own_prompt_text_for_a_large_task_is_under_30_kb() {
     let (project, crew) = (shop(), Crew::new(vec![]));
     project
@@ -205,8 +223,9 @@ fn forges_own_prompt_text_for_a_large_task_is_under_30_kb() {
             (request.system(), ROLES.iter().find(|(name, _)| *name == role(&request)).unwrap().1);
         let brief = system.len() - system[..system.find(words).unwrap()].rfind('\n').unwrap_or(0);
         let text = request.text();
-        let prompt = text.rfind("</checks>").or(text.rfind(">\n")).unwrap()
-            - text.find("<task>").or(text.find("<criteria>")).unwrap();
+        let prompt =
+            text.rfind("</allowed>").or(text.rfind("</checks>")).or(text.rfind(">\n")).unwrap()
+                - text.find("<task>").or(text.find("<criteria>")).unwrap();
         let tools = request.0["tools"].as_array().unwrap();
         brief
             + prompt

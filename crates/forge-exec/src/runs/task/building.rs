@@ -40,6 +40,14 @@ impl Work<'_> {
         let ids = |waves: &[Vec<&PlanStep>]| {
             waves.iter().flatten().map(|step| step.id.clone()).collect::<Vec<_>>()
         };
+        let whole = "The whole task, from end to end, as its users will meet it.";
+        // The test of an only wave is the integration test.
+        if waves.len() == 1 {
+            self.assign("", "");
+            self.phase(Phase::Build(0, plan.steps.len()))?;
+            let test = |work: &mut Self, key: &str| work.test(key, "Integration", plan, whole);
+            return self.until_green("wave-1", Some(String::new()), test);
+        }
         for at in 0..waves.len() {
             let (number, steps) = (at + 1, ids(&waves[at..=at]).join(", "));
             let part = format!("Steps {steps} of the plan, and no others.");
@@ -51,7 +59,6 @@ impl Work<'_> {
             };
             self.until_green(&format!("wave-{number}"), Some(String::new()), test)?;
         }
-        let whole = "The whole task, from end to end, as its users will meet it.";
         self.assignment = self.briefing("", "");
         self.until("integration", FIX_ROUNDS, |work, key| {
             work.test(key, "Integration", plan, whole)
@@ -131,10 +138,11 @@ impl Work<'_> {
             let (since, told) = self.survey(&format!("{key}/before"), |work| {
                 Ok(((host::nanos(), told), work.ground.absorb(&work.worktree, |_| false)?))
             })?;
-            let before = self.ground.work.clone();
+            let before = self.ground.clone();
             let turn = self.survey(&key, |work| work.take_turn(&key, feedback, since, told))?;
             self.session = turn.session.clone();
-            if !turn.failed_on_denial(before != self.ground.work) {
+            self.safeguard(&key, &before)?;
+            if !turn.failed_on_denial(before.work != self.ground.work) {
                 self.report.subject = self
                     .report
                     .subject
@@ -313,11 +321,16 @@ impl Work<'_> {
         );
         self.crew.run.step(key, || match self.call.company {
             Company::Nobody => Ok(false),
-            Company::Terminal => {
+            Company::Terminal => loop {
                 let reason = host::ask(&format!("{listed}If they are meant to go, say why. Press Enter to have them put back."))?;
-                let accept = || crate::runs::accept::accept(self.crew.project, Caller::Person, &[acceptance::TESTS.into()], &reason);
-                Ok(!reason.is_empty() && accept().inspect_err(|error| host::narrate(&error.explained())).is_ok())
-            }
+                if reason.is_empty() {
+                    return Ok(false);
+                }
+                match crate::runs::accept::accept(self.crew.project, Caller::Person, &[acceptance::TESTS.into()], &reason) {
+                    Ok(_) => return Ok(true),
+                    Err(error) => host::narrate(&error.to_string()),
+                }
+            },
             Company::Conversation(_) => {
                 let what = format!("the person's word. {listed}Ask whether they are meant to go. If so, the person types `/forge:accept tests <reason>`");
                 self.crew.run.waiting::<Vec<String>>(&format!("{key}/awaited"), &what).map(|_| true)
@@ -354,7 +367,10 @@ impl Work<'_> {
             let (trials, account) = self
                 .crew
                 .ask::<Trials>(&format!("{key}/{round}"), Request { prompt, ..request.clone() })?;
-            Ok::<_, crate::Error>(trials.witnessed(&account.commands, required))
+            Ok::<_, crate::Error>(
+                Trials { denials: account.denials, ..trials }
+                    .witnessed(&account.commands, required),
+            )
         };
         let judge = |_: &mut (), _, trials: Trials| {
             let is_sound =

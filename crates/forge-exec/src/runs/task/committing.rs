@@ -27,12 +27,13 @@ impl Work<'_> {
 
     fn write_record(&mut self, key: &str) -> Result<()> {
         let file = report::record_file(&self.task.id);
-        self.survey(key, |work| {
-            let head = git::commit(&work.worktree.top, "HEAD")?;
-            let record = Report { rollback: Some(head), ..work.report.clone() }
+        self.report.is_split = self.survey(key, |work| {
+            let ground = work.ground.absorb(&work.worktree, |path| path == file)?;
+            let is_split = ground.is_split(&work.worktree)?;
+            let record = Report { rollback: Some(ground.head), is_split, ..work.report.clone() }
                 .record(&host::now().strftime("%Y-%m-%d").to_string());
             files::write(&work.worktree.root.join(&file), record)?;
-            Ok(((), work.ground.absorb(&work.worktree, |path| path == file)?))
+            Ok((is_split, work.ground.absorb(&work.worktree, |path| path == file)?))
         })?;
         self.report.rollback = Some(self.ground.head.clone());
         Ok(())

@@ -5,10 +5,11 @@ mod committing;
 pub mod lifecycle;
 mod planning;
 mod reviewing;
+mod safeguard;
 mod work;
 
 use forge_core::guard::Act;
-use forge_core::journal::{Pause, State};
+use forge_core::journal::{Head, Pause, State};
 use forge_core::task::board::{Options, Status, Task};
 use forge_core::task::report::{Outcome, Report};
 use jiff::Timestamp;
@@ -99,6 +100,22 @@ pub fn work_on(project: &Project, call: &Call<'_>) -> Result<Report> {
     })
 }
 
+/// The text of the task that `--existing` means when it is given none: the one that was worked last,
+/// if it has ended unproven and its change is still uncommitted.
+pub fn unproven(project: &Project) -> Result<Option<String>> {
+    let (board, runs) = (project.board()?, Registry::of(project).list()?);
+    let Ok(task) = board.find(None) else { return Ok(None) };
+    let head = project.worktree()?.status()?.state.head;
+    let ground = project.carried(&task.id).and_then(|carried| carried.ground);
+    let is_there = ground.is_some_and(|it| it.base != it.work && Some(it.head) == head);
+    Ok((is_there && (task.options.existing || !has_open_run(&runs, task)))
+        .then(|| task.text.clone()))
+}
+
+fn has_open_run(runs: &[Head], task: &Task) -> bool {
+    runs.iter().any(|run| run.kind == KIND && run.key == task.id.as_str() && !run.is_finished())
+}
+
 /// Finds or adds the task, and makes it the active one.
 fn take_up(project: &Project, call: &Call<'_>) -> Result<Task> {
     let is_code_open =
@@ -138,7 +155,8 @@ fn take_up(project: &Project, call: &Call<'_>) -> Result<Task> {
         };
         board.activate(&id, now)?;
         board.touch(&id, now, |task| {
-            task.options = task.options.with(call.options, task.phase.is_some())
+            let is_under_way = task.phase.is_some() && has_open_run(&runs, task);
+            task.options = task.options.with(call.options, is_under_way)
         });
         Ok(board.get(&id).expect("it has just been touched").clone())
     })

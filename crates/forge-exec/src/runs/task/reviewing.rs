@@ -2,8 +2,9 @@
 
 use forge_core::crew::Role;
 use forge_core::crew::findings::{self, Findings};
-use forge_core::crew::trials::Standing;
+use forge_core::crew::trials::{Standing, Trials};
 use forge_core::dispatch::Request;
+use forge_core::journal::Pause;
 use forge_core::layout;
 use forge_core::task::building::Setback;
 use forge_core::task::plan::{self, Plan};
@@ -96,6 +97,18 @@ impl Work<'_> {
         self.until("evidence", GAP_ROUNDS, |work, key| Ok(work.audit_once(key, &criteria)?))
     }
 
+    /// Pauses once, so that a person can make it possible to show a criterion, or choose to do without.
+    fn halt_unshown(&self, key: &str, trials: &Trials) -> Result<()> {
+        if trials.missing_rules().next().is_some() {
+            return self.crew.halt_on_denial(key, "collector", &trials.denials);
+        }
+        let first = trials.trials.first().map(ToString::to_string).unwrap_or_default();
+        let hint = "provide what is missing, such as a rule with `forge do --allow RULE`; \
+                    `forge do` tries once more, and then goes on with lower confidence";
+        let problem = format!("no criterion could be shown ({first})");
+        self.crew.halt(key, Pause::Blocked { problem, hint: hint.into() })
+    }
+
     fn audit_once(&mut self, key: &str, criteria: &[(String, &str)]) -> Result<Verdict> {
         self.phase(Phase::Audit)?;
         let listed = |ids: &[&str]| -> String {
@@ -109,7 +122,11 @@ impl Work<'_> {
         let all = listed(&ids);
         let request =
             self.blind(Role::Collector, [("criteria", &*all), ("checks", &self.baseline)]);
-        let mut trials = self.trials(&format!("{key}/collector"), request, &ids)?;
+        let mut trials = self.trials(&format!("{key}/collector"), request.clone(), &ids)?;
+        if trials.count(Standing::Skipped) == trials.trials.len() {
+            self.halt_unshown(&format!("{key}/unshown"), &trials)?;
+            trials = self.trials(&format!("{key}/collector-again"), request, &ids)?;
+        }
         let mut title = "Evidence";
         let sample = trials.sample(&ids, self.task.id.as_str());
         if trials.count(Standing::Failed) + trials.count(Standing::Unseen) == 0

@@ -81,27 +81,34 @@ impl<'a> Work<'a> {
                 Scope::Tree,
                 if is_fresh { Running::UnlessPassed } else { Running::Never },
             )?;
-            let mut ground = carried.ground.map_or_else(
+            // Forge's own settings are not part of a change.
+            let is_change = |path: &Utf8Path| layout::is_in_tree(path) || path == layout::ACCEPTED;
+            let mut ground = carried.ground.as_ref().map_or_else(
                 || Ground::here(&worktree),
-                |ground| ground.absorb(&worktree, |_| false),
+                |ground| ground.absorb(&worktree, |path| options.existing && is_change(path)),
             )?;
-            if options.existing {
-                // Forge's own settings are not part of a change.
+            // What was the person's before an earlier try stays theirs.
+            let is_mended = carried.ground.is_some_and(|earlier| {
+                earlier.head == ground.head
+                    && earlier.base != earlier.work
+                    && ground.entangled.is_empty()
+            });
+            if options.existing && !is_mended {
                 let own = worktree
                     .changed(&ground.head, &ground.work)?
                     .into_iter()
-                    .filter(|path| !layout::is_in_tree(path) && path != layout::ACCEPTED);
+                    .filter(|path| !is_change(path));
                 let base = worktree.compose(
                     &ground.head,
                     own.map(|path| (path, Content::AsIn(ground.work.clone()))).collect(),
                 )?;
                 ground = Ground { base: worktree.tree_of(&base)?, entangled: Vec::new(), ..ground };
-                if ground.base == ground.work {
-                    return Err(Error::usage(
-                        "`--existing` takes the uncommitted change, and there is none",
-                        "leave the option out to have the task built",
-                    ));
-                }
+            }
+            if options.existing && ground.base == ground.work {
+                return Err(Error::usage(
+                    "`--existing` takes the uncommitted change, and there is none",
+                    "`forge task abandon` closes this task; leave the option out to have one built",
+                ));
             }
             Ok((Carried { ground: Some(ground), ..carried }, building::baseline(&runs)))
         })?;
