@@ -56,6 +56,26 @@ pub enum Activity {
         /// How long it ran, which leaves out the wait for permission. `None` if it goes on in the background.
         millis: Option<u64>,
     },
+    /// The client has ended, and its commands with it.
+    End {
+        /// When.
+        at: Nanos,
+    },
+    /// The person has spoken. A call that had not returned was refused or cut short, nobody knows when.
+    Prompt {
+        /// When.
+        at: Nanos,
+    },
+}
+
+impl Activity {
+    fn at(&self) -> Nanos {
+        let (Self::Call { at, .. }
+        | Self::Return { at, .. }
+        | Self::End { at }
+        | Self::Prompt { at }) = self;
+        *at
+    }
 }
 
 /// What a conversation was doing, and when.
@@ -89,8 +109,7 @@ impl Alibi {
     /// or is still running: it lasts until the next one, or else until `horizon`, if there is one.
     pub fn new(log: &[Activity], since: Nanos, horizon: Option<Nanos>) -> Self {
         let mut alibi = Self::default();
-        let time = |(Activity::Call { at, .. } | Activity::Return { at, .. }): &Activity| *at;
-        let log: Vec<_> = log.iter().filter(|entry| time(entry) >= since).collect();
+        let log: Vec<_> = log.iter().filter(|entry| entry.at() >= since).collect();
         let mut returned = BTreeMap::new();
         for (place, entry) in log.iter().enumerate().rev() {
             match entry {
@@ -113,15 +132,17 @@ impl Alibi {
                     alibi.writes.extend(writes.iter().map(|path| (*at, path.clone())));
                     match opaque.as_ref().map(|call| returned.remove(call)) {
                         Some(Some(span)) => alibi.spans[span].0 = alibi.spans[span].0.max(*at),
-                        Some(None) => alibi.spans.extend(
-                            log.get(place + 1)
-                                .map(|next| time(next))
-                                .or(horizon)
-                                .map(|end| (*at, end)),
-                        ),
+                        Some(None) => {
+                            let end = match log.get(place + 1) {
+                                Some(Activity::Prompt { .. }) => None,
+                                next => next.map(|next| next.at()).or(horizon),
+                            };
+                            alibi.spans.extend(end.map(|end| (*at, end)));
+                        }
                         None => {}
                     }
                 }
+                Activity::End { .. } | Activity::Prompt { .. } => {}
             }
         }
         alibi
@@ -261,6 +282,9 @@ mod tests {
         assert_eq!(blamed(&background, &[], Some(19)), [17, 18, 19]);
         // After an interruption nothing is known to have gone on.
         assert!(blamed(&[call(17, "x", &[])], &[], None).is_empty());
+        let resumed = |next| [call(2, "x", &[]), next, call(9, "", &["/b"])];
+        assert!(blamed(&resumed(Activity::Prompt { at: 8 * SECOND }), &[], Some(20)).is_empty());
+        assert_eq!(blamed(&resumed(Activity::End { at: 3 * SECOND }), &[], Some(20)), [2, 3]);
     }
 
     #[test]

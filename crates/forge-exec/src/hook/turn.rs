@@ -50,6 +50,7 @@ pub(super) fn prompt(project: &Project, payload: &Payload) -> Result<()> {
     let Some(worktree) = worktree(project)? else { return Ok(()) };
     let mut conversation = project.conversation(&payload.session_id);
     conversation.look(&worktree, &worktree.status()?, Moment::Prompt)?;
+    project.log_activity(&payload.session_id, &Activity::Prompt { at: host::nanos() });
     if conversation.proof(&worktree).is_some_and(|proof| proof.settles()) {
         conversation.ledger.settle();
     }

@@ -154,3 +154,21 @@ fn existing_takes_up_the_failed_task_that_the_person_has_mended() {
     project.sh("rm loose.txt");
     is_committed(&project);
 }
+
+#[test]
+fn what_the_person_saves_after_ctrl_c_is_not_the_builders() {
+    let slow = builds(&format!("{GOOD} && sleep 60"));
+    let (project, crew) = (shop(), Crew::new(vec![("builder", slow)]));
+    let mut forge = project.against(&crew.model, "forge");
+    forge.args(["do", "--allow", "Bash", SMALL]).stderr(std::process::Stdio::null());
+    let mut running = forge.spawn().unwrap();
+    let begun = "timeout 60 sh -c 'until [ -s tests/limit.case ]; do sleep 0.1; done'";
+    project.sh(&format!("{begun}; kill -INT {}", running.id()));
+    assert_eq!(running.wait().unwrap().code(), Some(130));
+    // A file's time is rounded down to a tick of the kernel.
+    project.sh("sleep 0.05; echo mine > later.txt");
+    let goes_on = Model::new(|_| say("It was done already."));
+    project.forge_against(&goes_on, &["do"]).exits(0);
+    project.sh("git status --short; rm later.txt").says("?? later.txt");
+    is_committed(&project);
+}

@@ -5,6 +5,7 @@ use forge_core::crew::trials::{Standing, Trials};
 use forge_core::crew::{self, Role};
 use forge_core::dispatch::Request;
 use forge_core::evidence::bundle::Bundle;
+use forge_core::evidence::conversation::Activity;
 use forge_core::evidence::plan::Depth;
 use forge_core::layout;
 use forge_core::markup::word;
@@ -194,7 +195,10 @@ impl Work<'_> {
                     [&*self.assignment, &request.prompt, &news].concat()
                 };
                 builders.insert(0, DISPATCHES.into());
-                Turn::of(self.crew.dispatch(&format!("{key}/builder"), &request)?)
+                let answer = self.crew.dispatch(&format!("{key}/builder"), &request);
+                // A command that was cut short would seem to run on through the pause.
+                project.log_activity(DISPATCHES, &Activity::End { at: host::nanos() });
+                Turn::of(answer?)
             }
         };
         // Where the hook heard nothing, as without the plugin, all that changed is the builder's.

@@ -18,7 +18,7 @@ impl Work<'_> {
         let Some(file) = committed else { return Ok(()) };
         let problem = format!("the change to {file} was committed before it was proven");
         let hint = format!(
-            "`git reset {:.10}` takes that commit back and keeps the files; \
+            "`git reset {:.10}` takes back all commits since the builder began, and keeps the files; \
              with or without it, `forge do` goes on",
             before.head
         );
