@@ -122,7 +122,9 @@ fn only_outside_spikes_and_own_workflows_travel() {
     let clone = Project::at(&first.root.with_file_name("clone"));
     let counts = [&clone, &clone, &first, &first].map(|project| {
         project.memory().clean_run(&flow);
-        project.memory().workflows().len()
+        files::list(&forge_exec::effects::host::forge_home().join("workflows"))
+            .unwrap_or_default()
+            .len()
     });
     assert_eq!(counts, [0, 0, 0, 1]);
 }

@@ -86,11 +86,9 @@ fn mend(mut lines: &[&str], above: &str, changes: &mut Vec<String>) -> String {
         let fault = |block: &str| Config::read(&format!("{above}{block}")).err();
         let (key, value) =
             first.split(" #").next().and_then(|entry| entry.split_once(':')).unwrap_or_default();
-        let truth = match value.trim().to_lowercase().as_str() {
-            "yes" | "on" => Some(first.replacen(&format!(":{}", value.trim_end()), ": true", 1)),
-            "no" | "off" => Some(first.replacen(&format!(":{}", value.trim_end()), ": false", 1)),
-            _ => None,
-        };
+        let truth = Some(plain_truths(value))
+            .filter(|plain| plain != value)
+            .map(|plain| first.replacen(&format!(":{value}"), &format!(":{plain}"), 1));
         mended += &match (fault(&with(first)), truth.filter(|line| fault(&with(line)).is_none())) {
             (None, _) => with(first),
             // A newer format is refused untouched.
@@ -119,6 +117,19 @@ fn mend(mut lines: &[&str], above: &str, changes: &mut Vec<String>) -> String {
     mended
 }
 
+/// Respells the booleans of YAML 1.1 in a value, which may be a map on one line.
+fn plain_truths(value: &str) -> String {
+    let plain = |part: &str| {
+        let word = part.trim_end_matches([',', '}']).trim();
+        match word.to_lowercase().as_str() {
+            "yes" | "on" => part.replacen(word, "true", 1),
+            "no" | "off" => part.replacen(word, "false", 1),
+            _ => part.to_owned(),
+        }
+    };
+    value.split_inclusive([':', ',', '}']).map(plain).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -135,10 +146,11 @@ mod tests {
           max_total: 9
         # adopt:
         #   max_files: 9
-        autopilot: {verify: on}
+        autopilot: {verify: true}
         `flows_enabled: Yes` is written as true or false
         `max_parallel: 0` becomes a comment, since Forge does not take it
         `adopt:` becomes a comment, since Forge does not take it
+        `autopilot: {verify: on}` is written as true or false
         ");
         assert_eq!(config("health: {}\r\n"), Ok(("health: {}\r\n".into(), Vec::new())));
         assert!(config("orchestration: [").is_err() && config("version: 2").is_err());

@@ -298,7 +298,7 @@ mod tests {
           skipped BACKLOG.md:6: it says that it is blocked
         {"version":1,"id":"split-panes-1ad3","title":"Split panes","status":"open","detail":"- keep the sizes","updated":"1970-01-01T00:00:00Z"}
         {"version":1,"id":"T-1","title":"Store","status":"open","updated":"1970-01-01T00:00:00Z"}
-        {"version":1,"id":"T-2","title":"Search, depends on T-1","status":"open","updated":"1970-01-01T00:00:00Z"}
+        {"version":1,"id":"T-2","title":"Search, depends on T-1","status":"open","after":["T-1"],"updated":"1970-01-01T00:00:00Z"}
         "#);
         backlog.import("BACKLOG.md", &TEXT.replace("[ ] Split", "[x] Split"), now);
         assert_eq!(ready(&backlog), ["T-1"]);

@@ -367,7 +367,7 @@ mod tests {
             "criteria: [{id: A, stage: 1}]",
         ];
         insta::assert_snapshot!(texts.map(check).join("\n"), @"
-        unknown field `chekcs`, expected one of `version`, `checks`, `criteria`, `workspace`, `risk`, `orchestration`, `agents`, `autopilot`, `cost_cap`, `health`; did you mean `checks`?
+        unknown field `chekcs`, expected one of `version`, `checks`, `criteria`, `specs`, `tasks`, `profile`, `workspace`, `risk`, `orchestration`, `agents`, `loop`, `notify`, `autopilot`, `cost_cap`, `health`; did you mean `checks`?
         checks.test: unknown field `timout`, expected one of `run`, `kind`, `timeout`, `report`, `paths`, `quick` at line 2 column 18; did you mean `timeout`?
         checks: `test` is given twice at line 3 column 3
         found character that cannot start any token at line 2 column 1, while scanning for the next token; YAML is indented with spaces, not tabs

@@ -15,8 +15,6 @@ use crate::pipeline::Stage;
 use crate::stored::{self, FormatError, Version};
 use crate::yaml;
 
-/// Has git keep the lessons of both branches.
-pub const ATTRIBUTE: &str = "lessons.yaml merge=union";
 const HEAD: &str = "schema_version: 1\nlessons:\n";
 /// A longer list is read a part at a time, to stay within the bounds on any one YAML text.
 const PART: usize = 1000;

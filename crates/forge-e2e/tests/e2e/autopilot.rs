@@ -159,9 +159,13 @@ fn a_stop_request_or_a_crash_halts_it_and_no_dispatch_is_repeated() {
     let model = Model::new(move |request| {
         let is_second = request.text().contains(STAGES[1]);
         if is_second && request.results().is_empty() {
-            let ask = "forge stop";
             assert!(
-                Command::new("sh").args(["-c", ask]).current_dir(&root).status().unwrap().success()
+                Command::new(forge_e2e::program("forge"))
+                    .arg("stop")
+                    .current_dir(&root)
+                    .status()
+                    .unwrap()
+                    .success()
             );
         }
         request.pick(&scripts[usize::from(is_second)])

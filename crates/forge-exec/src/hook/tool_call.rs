@@ -124,7 +124,7 @@ fn judge_outside(payload: &Payload, path: &Utf8Path) -> Option<(Project, Objecti
     let project = super::project(payload)?;
     let store = Repository::around(&project.root).map(|repository| repository.common.join("forge"));
     let own: Vec<Utf8PathBuf> =
-        ["plugin", "stores", "memory", "skills", "workflows", crate::memory::GLOBAL_LESSONS]
+        ["plugin", "stores", "memory", "skills", crate::memory::GLOBAL_LESSONS]
             .iter()
             .map(|folder| files::resolve(&host::forge_home().join(folder)))
             .chain(store)

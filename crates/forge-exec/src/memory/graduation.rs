@@ -74,10 +74,10 @@ fn graduated_workflows() -> Result<Vec<Graduate>> {
         .collect())
 }
 
-pub(super) fn live_workflows() -> Result<Vec<Utf8PathBuf>> {
+pub(super) fn expired_workflows() -> Result<Vec<Utf8PathBuf>> {
     Ok(graduated_workflows()?
         .iter()
-        .filter(|it| it.live)
+        .filter(|it| !it.live)
         .map(|it| workflow_file(&it.name))
         .collect())
 }

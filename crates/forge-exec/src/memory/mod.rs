@@ -118,9 +118,9 @@ impl Memory<'_> {
         soft(self.keep_run(&self.project.root.join(file)));
     }
 
-    /// The files of the workflows that have graduated and not expired. Look in the project first.
-    pub fn workflows(self) -> Vec<Utf8PathBuf> {
-        soft(graduation::live_workflows())
+    /// The files of the workflows that graduated and have since expired.
+    pub fn expired_workflows(self) -> Vec<Utf8PathBuf> {
+        soft(graduation::expired_workflows())
     }
 
     /// The lessons that go at the end of a stage's brief.

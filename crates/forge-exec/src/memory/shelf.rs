@@ -82,7 +82,7 @@ impl<'a> Shelf<'a> {
             if !additions.lessons.is_empty() {
                 let text = file::extended(&text, &additions.lessons)
                     .map_err(Error::format(self.file()))?;
-                self.0.map(have_git_merge).transpose()?;
+                self.0.map(Project::prepare_shared).transpose()?;
                 files::write(&self.file(), text)?;
             }
             news.extend(additions.ballots);
@@ -134,11 +134,4 @@ fn open(path: &Utf8Path) -> Option<Table> {
         let mut bytes = vec![0; length];
         (platform::read_at(&file, &mut bytes, start as u64).ok()? == length).then_some(bytes)
     }))
-}
-
-fn have_git_merge(project: &Project) -> Result<()> {
-    project.prepare_shared()?;
-    let attributes = project.root.join(".forge/.gitattributes");
-    let is_told = files::read(&attributes)?.is_some_and(|text| text.contains("lessons.yaml"));
-    if is_told { Ok(()) } else { files::append(&attributes, file::ATTRIBUTE) }
 }

@@ -190,7 +190,7 @@ impl Project {
     pub(crate) fn prepare_shared(&self) -> Result<Vec<Utf8PathBuf>> {
         self.create([
             (".forge/.gitignore".into(), "/events.jsonl\n"),
-            (".forge/.gitattributes".into(), "*.jsonl merge=union\n"),
+            (".forge/.gitattributes".into(), "*.jsonl merge=union\nlessons.yaml merge=union\n"),
         ])
     }
 }

@@ -27,6 +27,8 @@ fn a_child_blocks_its_parent_until_it_is_closed() {
         crew.dispatches(),
         "planner 1, skeptic 1, integrator 1, second-opinion 1, builder 1, reviewer 1"
     );
+    // The note of the completed task is a lesson, which the parent's commit leaves to the person.
+    project.sh("cat .forge/lessons.yaml && rm .forge/lessons.yaml").says("nine is allowed");
     is_committed(&project);
     project.forge(&["do"]).exits(2).says("no task is open");
 }
@@ -48,4 +50,35 @@ fn install_sets_a_status_line_and_never_replaces_one() {
     project.forge(&["install", "--statusline"]).exits(0).says("so it stays");
     project.forge(&["uninstall"]).exits(0);
     assert_eq!(settings()["statusLine"]["command"], "mine");
+}
+
+#[test]
+fn a_lesson_from_a_fix_is_committed_and_reaches_the_next_task_that_it_bears_on() {
+    let lesson = json!({ "when": "changing the limit in cart.sh", "rule": "Set the limit with the digit from the ticket.", "why": "The test failed." });
+    let scripts = vec![
+        ("builder", builds(BAD)),
+        ("learner", vec![forge_e2e::reply(json!({ "lessons": [lesson] }))]),
+    ];
+    let (project, crew) = (shop(), Crew::new(scripts));
+    project
+        .forge_against(&crew.model, &["do", MEDIUM])
+        .exits(0)
+        .says("lessons added or confirmed: 1");
+    assert!(crew.asked("learner")[0].text().contains("limit.case` fails"));
+    is_committed(&project);
+    project.sh("git show HEAD:.forge/lessons.yaml").says("digit from the ticket");
+    for (task, is_shown) in
+        [("Change the limit in cart.sh to 5", true), ("Rename the README", false)]
+    {
+        let crew = Crew::new(vec![("builder", vec![say("BLOCKED: not now.")])]);
+        project.forge_against(&crew.model, &["do", task]).exits(1);
+        assert_eq!(
+            (
+                crew.asked("builder")[0].text().contains("digit from the ticket"),
+                crew.asked("learner").len()
+            ),
+            (is_shown, 0),
+            "{task}"
+        );
+    }
 }

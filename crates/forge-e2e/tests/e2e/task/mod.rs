@@ -23,7 +23,8 @@ const SMALL: &str = "Raise the limit to 9";
 const MEDIUM: &str = "Implement a limit of 9";
 
 /// Each role, by words from its brief.
-const ROLES: [(&str, &str); 12] = [
+const ROLES: [(&str, &str); 13] = [
+    ("learner", "You read the record of one finished run"),
     ("clarifier", "a vague request"),
     ("researcher", "You prepare a software change"),
     ("challenger", "how another engineer means"),
@@ -149,7 +150,8 @@ impl Crew {
         let count = |(name, _): &(&str, &str)| {
             Some(format!("{name} {}", self.asked(name).len())).filter(|line| !line.ends_with(" 0"))
         };
-        ROLES.iter().filter_map(count).collect::<Vec<_>>().join(", ")
+        // Whether the learner is asked has a test of its own.
+        ROLES[1..].iter().filter_map(count).collect::<Vec<_>>().join(", ")
     }
 }
 

@@ -55,13 +55,9 @@ pub(super) fn load(project: &Project, name: &str) -> Result<(Flow, Digest)> {
     read(project, file)
 }
 
-/// Counts a run with nothing dropped towards the graduation of a project's own flow.
+/// Counts a run with nothing dropped, by which a flow graduates and then stays alive.
 pub(super) fn note_clean_run(project: &Project, name: &str) {
-    all(project)
-        .get(name)
-        .filter(|file| file.is_relative())
-        .into_iter()
-        .for_each(|file| project.memory().clean_run(file));
+    all(project).get(name).into_iter().for_each(|file| project.memory().clean_run(file));
 }
 
 fn read(project: &Project, file: &Utf8PathBuf) -> Result<(Flow, Digest)> {
@@ -75,16 +71,15 @@ fn read(project: &Project, file: &Utf8PathBuf) -> Result<(Flow, Digest)> {
     })
 }
 
-/// Later files win: the project's over the person's, those over what has graduated, and `.yaml` over `.yml`.
+/// Later files win: the project's over the person's, and `.yaml` over `.yml`.
 fn all(project: &Project) -> BTreeMap<String, Utf8PathBuf> {
-    let name = |file: Utf8PathBuf| Some((file.file_stem()?.to_owned(), file));
-    let mut found: BTreeMap<_, _> =
-        project.memory().workflows().into_iter().filter_map(name).collect();
+    let (mut found, expired) = (BTreeMap::new(), project.memory().expired_workflows());
     for folder in [host::forge_home().join("workflows"), layout::WORKFLOWS.into()] {
         let names = files::list(&project.root.join(&folder)).unwrap_or_default();
         for ending in [".yml", ".yaml"] {
             let flows = names.iter().filter_map(|it| Some((it.strip_suffix(ending)?, it)));
-            found.extend(flows.map(|(name, file)| (name.to_owned(), folder.join(file))));
+            let flows = flows.map(|(name, file)| (name.to_owned(), folder.join(file)));
+            found.extend(flows.filter(|(_, file)| !expired.contains(file)));
         }
     }
     found

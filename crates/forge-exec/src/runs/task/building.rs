@@ -78,6 +78,7 @@ impl Work<'_> {
             ("plan", &plan),
             ("your-part", part),
             ("handoff", handoff),
+            ("lessons", &self.recalled.text),
             ("checks", &self.baseline),
         ])
     }
@@ -128,6 +129,7 @@ impl Work<'_> {
     /// One turn of the builder. One that a missing permission stops is not tried again until a person has had their say.
     fn turn(&mut self, key: &str, feedback: &str) -> Result<Turn> {
         self.report.fix_rounds += u32::from(!feedback.is_empty());
+        self.setbacks.extend((!feedback.is_empty()).then(|| feedback.to_owned()));
         let mut attempt = 0;
         loop {
             attempt += 1;

@@ -9,7 +9,7 @@ use super::building::Verdict;
 use super::work::{Step, Work};
 use crate::Result;
 use crate::effects::history::Conflict;
-use crate::effects::{files, git, host};
+use crate::effects::{files, host};
 use crate::project::Ground;
 use crate::runs::committer::{Committer, Made, REWRITES};
 

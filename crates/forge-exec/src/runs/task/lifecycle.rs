@@ -40,6 +40,7 @@ pub fn close(
     status: Status,
     reason: Option<String>,
 ) -> Result<Task> {
+    let note = reason.clone().filter(|_| status == Status::Completed);
     let reason = Some(reason.unwrap_or_else(|| "closed by hand".into()));
     let task =
         change(project, name, |board, id| board.close(id, status, reason, Timestamp::now()))?;
@@ -50,6 +51,7 @@ pub fn close(
         }
         None => {}
     }
+    note.iter().for_each(|note| project.memory().task_note(note));
     project.audit("task-closed", &task);
     project.carry(&task.id, None).map(|()| task)
 }

@@ -2,6 +2,7 @@
 
 mod building;
 mod committing;
+mod learning;
 pub mod lifecycle;
 mod planning;
 mod reviewing;

@@ -11,6 +11,7 @@ use forge_gates::risk::Size;
 use super::work::{Halt, Step, Work};
 use crate::Result;
 use crate::effects::host;
+use crate::memory::Showing;
 
 /// A plan on its way through the reviews.
 struct Drafting<'w, 'a> {
@@ -57,10 +58,25 @@ impl Work<'_> {
 
     fn research(&mut self) -> Result<String> {
         self.phase(Phase::Research)?;
-        let task = ("task", self.wanted.as_str());
-        let (research, account) =
-            self.crew.ask::<Research>("researcher", self.crew.request(Role::Researcher, [task]))?;
-        let found = research.witnessed(&account.commands).markdown();
+        let (task, lessons) =
+            (("task", self.wanted.as_str()), ("lessons", self.recalled.text.as_str()));
+        let (research, account) = self
+            .crew
+            .ask::<Research>("researcher", self.crew.request(Role::Researcher, [task, lessons]))?;
+        let research = research.witnessed(&account.commands);
+        self.crew.run.step("spikes", || {
+            for spike in &research.spikes {
+                let showing = if spike.confirmed { Showing::Confirmed } else { Showing::Refuted };
+                self.crew.project.memory().record_spike(
+                    &spike.assumption,
+                    showing,
+                    &spike.observed,
+                    spike.tool.as_deref(),
+                );
+            }
+            Ok(())
+        })?;
+        let found = research.markdown();
         let request = self.crew.request(Role::Challenger, [task, ("approach", &found)]);
         let (opinion, _) = self.crew.insist("challenger", request, Answer::text)?;
         let text = format!("{found}\n## Second opinion\n\n{opinion}\n");
@@ -70,6 +86,7 @@ impl Work<'_> {
 
 impl Drafting<'_, '_> {
     fn draft(&mut self, round: u32, objections: Option<String>) -> Result<Plan> {
+        self.work.setbacks.extend(objections.clone());
         let mut plan =
             self.ask(&format!("planner/{round}"), "objections", &objections.unwrap_or_default())?;
         if !plan.questions.is_empty() {
@@ -89,6 +106,7 @@ impl Drafting<'_, '_> {
         let parts = [
             ("task", &*work.wanted),
             ("checks", &work.baseline),
+            ("lessons", &work.recalled.text),
             ("research", research),
             ("your-last-plan", &self.draft),
             (name, news),

@@ -19,6 +19,7 @@ use super::{Call, Company};
 use crate::effects::objects::Content;
 use crate::effects::worktree::Worktree;
 use crate::effects::{files, host, tree};
+use crate::memory::Brief;
 use crate::project::{Carried, Ground, Running, Scope};
 use crate::runs::crew::Crew;
 use crate::{Error, Result};
@@ -40,6 +41,11 @@ pub(super) struct Work<'a> {
     pub session: Option<Session>,
     /// What the last builder left for the next.
     pub handoff: String,
+    /// The lessons and the precedent that its planner and builders are shown.
+    pub recalled: Brief,
+    /// What was sent back to them.
+    pub setbacks: Vec<String>,
+    pub has_remembered: bool,
 }
 
 /// Why a run's steps end early.
@@ -115,6 +121,7 @@ impl<'a> Work<'a> {
         let mut report =
             Report::new(task.id.clone(), task.text.clone(), carried.size.unwrap_or(Size::Small));
         (report.plan, report.plan_reviews) = (carried.plan, carried.plan_reviews);
+        let recalled = crew.recall("begin", &task.text, &[])?;
         let ground = carried.ground.expect("the first step finds the ground");
         let (wanted, assignment, handoff) =
             (carried.wanted.unwrap_or_else(|| task.text.clone()), String::new(), String::new());
@@ -130,6 +137,9 @@ impl<'a> Work<'a> {
             assignment,
             session: None,
             handoff,
+            recalled,
+            setbacks: Vec::new(),
+            has_remembered: false,
         })
     }
 
@@ -138,7 +148,9 @@ impl<'a> Work<'a> {
         match self.steps() {
             Ok(outcome) => self.report.outcome = outcome,
             Err(Halt::Setback(setback)) => {
-                (self.report.outcome, self.report.reason) = (Outcome::Failed, Some(setback.cause))
+                (self.report.outcome, self.report.reason) = (Outcome::Failed, Some(setback.cause));
+                self.setbacks.push(setback.feedback);
+                self.remember(Outcome::Failed)?;
             }
             Err(Halt::Error(error)) => return Err(error),
         }
@@ -184,6 +196,7 @@ impl<'a> Work<'a> {
         if self.report.size == Size::Large {
             self.audit()?;
         }
+        self.remember(Outcome::Uncommitted)?;
         self.commit()
     }
 
