@@ -30,7 +30,11 @@ pub fn run() {
     stop().printing("block");
     time("Prompt, 20 changed files", prompt().printing(""));
     time("Stop, unproven claim", stop().printing("unproven"));
-    let verify = || Case::new(project.command(program("forge")), &["verify"]).printing("held");
+    let verify = || {
+        let mut command = project.command(program("forge"));
+        command.stderr(std::process::Stdio::null());
+        Case::new(command, &["verify"]).printing("held")
+    };
     verify();
     time("`verify`, evidence reused", verify());
     time("Stop, proven", stop().printing(""));

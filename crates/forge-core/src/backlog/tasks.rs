@@ -1,5 +1,7 @@
 //! `.forge/tasks.jsonl`: the loop's tasks, and their import from a Markdown backlog.
 
+use std::collections::BTreeSet;
+
 use forge_gates::markdown::Document;
 use forge_gates::plan::{self, Plan};
 use forge_gates::spec::Spec;
@@ -39,6 +41,9 @@ pub struct Item {
     /// The task that it is a part of.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub parent: Option<String>,
+    /// The backlog that it was imported from.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub file: Option<String>,
     /// Its closing note, or why it was set aside.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub note: String,
@@ -107,6 +112,7 @@ impl Item {
             detail,
             after: Vec::new(),
             parent: None,
+            file: None,
             note,
             subject: None,
             commits: Vec::new(),
@@ -189,7 +195,8 @@ impl Backlog {
         });
     }
 
-    /// Takes in the items of a Markdown backlog. One that is there already is brought up to date while it is open.
+    /// Takes in the items of a Markdown backlog. One that is there already is brought up to date while
+    /// it is open, and goes if the backlog has dropped or blocked it.
     pub fn import(&mut self, file: &str, text: &str, now: Timestamp) -> Imported {
         let plan = Plan::read(&Document::new(file, text), &Spec::read(&Document::default()));
         let id_of = |task: &plan::Task| {
@@ -211,6 +218,8 @@ impl Backlog {
                 .collect(),
             ..Imported::default()
         };
+        let earlier: BTreeSet<_> = self.0.iter().map(|item| item.id.clone()).collect();
+        let (mut listed, mut blocked) = (BTreeSet::new(), BTreeSet::new());
         for (at, task) in plan.tasks.iter().enumerate() {
             let (id, start) = (id_of(task), (task.location.line as usize).min(lines.len()));
             let end = plan.tasks.get(at + 1).map_or(lines.len(), |next| {
@@ -225,6 +234,7 @@ impl Backlog {
             let mut item = Item {
                 detail: clip(under.join("\n").trim(), DETAIL_BYTES),
                 after: needs.map(|it| it.on.to_string()).collect(),
+                file: Some(file.into()),
                 ..Item::new(id.clone(), &task.title, now)
             };
             let is_closed = matches!(task.standing, Some(Standing::Done | Standing::Dropped));
@@ -240,8 +250,10 @@ impl Backlog {
                 && item.after.is_empty()
             {
                 imported.skipped.push(format!("{}: it says that it is blocked", task.location));
+                blocked.insert(id);
                 continue;
             }
+            listed.insert(id.clone());
             match self.0.iter_mut().find(|known| known.id == id) {
                 Some(known)
                     if known.status == Status::Open
@@ -258,6 +270,24 @@ impl Backlog {
                 }
             }
             *if is_closed { &mut imported.closed } else { &mut imported.known } += 1;
+        }
+        let is_withdrawn =
+            |item: &Item| item.file.as_deref() == Some(file) && !listed.contains(&item.id);
+        self.0.retain(|item| item.status != Status::Open || !is_withdrawn(item));
+        let waiting = |tasks: &Self, blocked: &BTreeSet<String>| {
+            tasks.0.iter().position(|item| {
+                item.status == Status::Open
+                    && listed.contains(&item.id)
+                    && item.after.iter().any(|id| blocked.contains(id))
+            })
+        };
+        while let Some(at) = waiting(self, &blocked) {
+            let item = self.0.remove(at);
+            let count =
+                if earlier.contains(&item.id) { &mut imported.known } else { &mut imported.added };
+            *count = count.saturating_sub(1);
+            imported.skipped.push(format!("`{}`: it waits for a task that is blocked", item.id));
+            blocked.insert(item.id);
         }
         imported
     }
@@ -296,12 +326,24 @@ mod tests {
           skipped BACKLOG.md:6: it says that it is blocked
         0 new; skipped 3 known already and 1 marked as closed
           skipped BACKLOG.md:6: it says that it is blocked
-        {"version":1,"id":"split-panes-1ad3","title":"Split panes","status":"open","detail":"- keep the sizes","updated":"1970-01-01T00:00:00Z"}
-        {"version":1,"id":"T-1","title":"Store","status":"open","updated":"1970-01-01T00:00:00Z"}
-        {"version":1,"id":"T-2","title":"Search, depends on T-1","status":"open","after":["T-1"],"updated":"1970-01-01T00:00:00Z"}
+        {"version":1,"id":"split-panes-1ad3","title":"Split panes","status":"open","detail":"- keep the sizes","file":"BACKLOG.md","updated":"1970-01-01T00:00:00Z"}
+        {"version":1,"id":"T-1","title":"Store","status":"open","file":"BACKLOG.md","updated":"1970-01-01T00:00:00Z"}
+        {"version":1,"id":"T-2","title":"Search, depends on T-1","status":"open","after":["T-1"],"file":"BACKLOG.md","updated":"1970-01-01T00:00:00Z"}
         "#);
         backlog.import("BACKLOG.md", &TEXT.replace("[ ] Split", "[x] Split"), now);
         assert_eq!(ready(&backlog), ["T-1"]);
+    }
+
+    #[test]
+    fn what_the_backlog_drops_or_blocks_is_not_worked_and_nor_is_what_waits_for_it() {
+        let (mut backlog, now) = (Backlog::default(), Timestamp::UNIX_EPOCH);
+        backlog.import("BACKLOG.md", TEXT, now);
+        let edited =
+            TEXT.replace("Split panes", "T-9 Panes").replace("Store", "Store (blocked on a key)");
+        backlog.import("BACKLOG.md", &edited, now);
+        assert_eq!(ready(&backlog), ["T-9"]);
+        backlog.import("BACKLOG.md", TEXT, now);
+        assert_eq!(ready(&backlog), ["split-panes-1ad3", "T-1"]);
     }
 
     #[test]

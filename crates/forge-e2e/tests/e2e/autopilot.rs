@@ -335,6 +335,22 @@ fn a_parallel_build_merges_in_order_checks_again_and_loses_nothing() {
 }
 
 #[test]
+fn uncommitted_work_that_a_builder_deletes_is_put_back() {
+    let project = planned("");
+    project.write("notes.txt", "Mine.\n");
+    let model = Model::by_marker(vec![
+        ("Build T-1", vec![bash("rm notes.txt; sed -i 's/echo 1/echo 2/' cart.sh"), say("Built.")]),
+        ("Build T-", vec![say("BLOCKED: there is no key")]),
+    ]);
+    project.forge_against(&model, &["autopilot", "--unattended"]).says("it is put back");
+    assert!(subjects(&project).contains("feat: Part 1"));
+    assert_eq!(
+        project.sh("git status --short notes.txt; cat notes.txt").stdout,
+        "?? notes.txt\nMine.\n"
+    );
+}
+
+#[test]
 fn sprints_carry_over_what_is_left_and_the_slash_commands_reach_them() {
     let project = planned("").with_plugin();
     project.forge(&["sprint", "review"]).exits(2).says("forge sprint plan");

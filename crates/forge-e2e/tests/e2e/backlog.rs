@@ -309,3 +309,19 @@ fn it_stops_on_request_and_keeps_what_a_person_commits_meanwhile() {
         .says("mine.txt")
         .says("f1.txt");
 }
+
+#[test]
+fn the_checks_are_the_persons_and_tasks_land_only_on_a_branch_of_theirs() {
+    for sharing in ["true", "git rm -qr --cached .forge && git commit -qm Untrack"] {
+        let project = backlog(features(2), &format!("loop:\n{ONLY_BUILDER}"));
+        project.edit(".forge/config.yaml", "checks:\n", "checks:\n  lint: test ! -e f1.txt\n");
+        project.sh(sharing).exits(0);
+        project.forge_against(&Model::new(usual), &["run"]);
+        project.sh("git ls-tree --name-only forge/run").says("f2.txt").omits("f1.txt");
+        project.sh("git switch -q --detach").exits(0);
+        project.forge(&["land"]).exits(2).says("a branch of yours");
+        project.sh("git switch -q -").exits(0);
+        project.forge(&["land"]).exits(0);
+        assert_eq!(project.read("f2.txt"), "2\n");
+    }
+}

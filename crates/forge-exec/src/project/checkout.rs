@@ -57,7 +57,8 @@ impl Project {
         // A shared target folder would hold the other tree's build.
         let environment = vec![("CARGO_TARGET_DIR".into(), home.join("target").into_string())];
         let store = Store { shared: self.store().shared.clone(), own: home.join("store") };
-        let project = Self { root, environment, store: store.into(), is_borrowed: true };
+        let project =
+            Self { root, environment, store: store.into(), is_borrowed: true, lender: None };
         let checkout = Checkout { project, top, original: repository, _lock: lock };
         checkout.switch(tree)?;
         Ok(checkout)

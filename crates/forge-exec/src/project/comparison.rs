@@ -98,8 +98,11 @@ impl Project {
         former.dedup();
         let paths = [former, present];
         // A config that was broken on the baseline named no checks there.
-        let old_config =
-            Config::read(&read_old(layout::CONFIG).unwrap_or_default()).unwrap_or_default();
+        let old_config = if all().flat_map(|edit| edit.paths()).any(|path| path == layout::CONFIG) {
+            Config::read(&read_old(layout::CONFIG).unwrap_or_default()).unwrap_or_default()
+        } else {
+            config.clone()
+        };
         let survey = detect::Survey {
             files: &paths[0],
             read: &read_old,

@@ -12,6 +12,7 @@ mod local;
 mod papers;
 mod proofs;
 mod records;
+mod rescue;
 mod rules;
 mod scan;
 mod site;
@@ -47,6 +48,8 @@ pub struct Project {
     store: std::sync::OnceLock<Store>,
     /// Whether it is Forge's own checkout, which may lack something that the person's has.
     is_borrowed: bool,
+    /// For a workshop, the person's project. Its config holds there too, committed or not.
+    lender: Option<Utf8PathBuf>,
 }
 
 impl Project {
@@ -57,6 +60,7 @@ impl Project {
             environment: Vec::new(),
             store: std::sync::OnceLock::new(),
             is_borrowed: false,
+            lender: None,
         }
     }
 
@@ -91,6 +95,9 @@ impl Project {
 
     /// Its settings. With no file, the defaults.
     pub fn config(&self) -> Result<Config> {
+        if let Some(root) = &self.lender {
+            return Self::at(root).config();
+        }
         Config::read(&self.read(layout::CONFIG)?.unwrap_or_default())
             .map_err(Error::format(layout::CONFIG))
     }

@@ -165,7 +165,11 @@ impl Workshop {
         // It is the store that the hook finds from there, once the worktree exists.
         let Store { shared, own } = original.store().clone();
         let store = Store { shared, own: own.with_file_name(Store::name(&root)) };
-        let project = Project { store: store.into(), ..Project::at(&root) };
+        let project = Project {
+            store: store.into(),
+            lender: original.lender.clone().or_else(|| Some(original.root.clone())),
+            ..Project::at(&root)
+        };
         let checkout = Checkout { project, top, original: repository, _lock };
         Ok(Self { checkout, original: original.clone(), home, is_reopened: false })
     }

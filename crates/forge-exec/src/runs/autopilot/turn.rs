@@ -102,11 +102,17 @@ impl Bench<'_> {
             let rules = briefing::COMMANDS.map(|command| format!("Bash(forge {command} *)"));
             crew.widen_grant(&rules)?;
         }
+        let before = self.ground.clone();
         let answer = crew.dispatch(&format!("{key}/agent"), request)?;
         self.survey(&format!("{key}/after"), |bench| {
             let blame = bench.project.conversation(DISPATCHES).blamer(since, Moment::Turn)?;
             Ok(((), bench.look(|path| bench.is_apart() || blame(path).is_some())?))
         })?;
+        if !self.is_apart() {
+            self.survey(&format!("{key}/rescue"), |bench| {
+                Ok(((), bench.ground.rescue(&bench.worktree, &before, "autopilot", false)?))
+            })?;
+        }
         Ok(answer)
     }
 }

@@ -58,6 +58,12 @@ pub fn land(project: &Project, names: &[String]) -> Result<Vec<Landing>> {
             "finish or abort it first",
         ));
     }
+    if !super::is_on_own_branch(project) {
+        return Err(Error::usage(
+            "tasks land on a branch of yours, and none is checked out",
+            "switch to it first, as with `git switch main`",
+        ));
+    }
     // It is put together and tried apart, so that the person's files only ever move forward to a proven commit.
     let mut workshop =
         project.workshop("land", Footing::Detached, &git::commit(&project.root, "HEAD")?)?;

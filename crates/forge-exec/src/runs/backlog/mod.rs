@@ -121,7 +121,7 @@ fn start_branch(project: &Project, head: &forge_core::evidence::state::ObjectId)
                     last.as_ref().is_some_and(|commit| has(tip, commit.as_str()))
                 }))
             };
-        let merged = on(head.as_str());
+        let merged = if is_on_own_branch(project) { on(head.as_str()) } else { Vec::new() };
         merged.iter().for_each(|(id, _)| {
             backlog.change(id, host::now(), |item| item.status = Status::Landed)
         });
@@ -129,7 +129,7 @@ fn start_branch(project: &Project, head: &forge_core::evidence::state::ObjectId)
     })?;
     if waiting > 0 {
         host::narrate(&format!(
-            "going on from {BRANCH}, where {waiting} tasks wait for `forge land`"
+            "going on from {BRANCH}, where finished tasks wait for `forge land`"
         ));
     } else if worktree.branch(BRANCH).is_some_and(|tip| tip != *head) {
         project.remove_workshop(KIND)?;
@@ -139,4 +139,10 @@ fn start_branch(project: &Project, head: &forge_core::evidence::state::ObjectId)
         worktree.set_branch(BRANCH, head)?;
     }
     Ok(())
+}
+
+/// Whether what HEAD holds is safely the person's: it is neither detached nor the loop's branch.
+fn is_on_own_branch(project: &Project) -> bool {
+    git::run(&project.root, &["branch", "--show-current"])
+        .is_ok_and(|name| !["", BRANCH].contains(&&*name))
 }

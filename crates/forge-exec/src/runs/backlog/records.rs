@@ -42,9 +42,6 @@ pub(super) fn import(project: &Project, retry: bool) -> Result<()> {
         .find(|name| name.eq_ignore_ascii_case("BACKLOG.md"));
     let text = file.as_ref().map(|file| project.read(file)).transpose()?.flatten();
     let is_empty = change(project, |backlog| {
-        if let Some((file, text)) = file.zip(text) {
-            host::narrate(&format!("{file}: {}", backlog.import(&file, &text, host::now())));
-        }
         let aside: Vec<_> = backlog
             .0
             .iter()
@@ -54,6 +51,9 @@ pub(super) fn import(project: &Project, retry: bool) -> Result<()> {
         aside
             .iter()
             .for_each(|id| backlog.change(id, host::now(), |item| item.status = Status::Open));
+        if let Some((file, text)) = file.zip(text) {
+            host::narrate(&format!("{file}: {}", backlog.import(&file, &text, host::now())));
+        }
         backlog.0.is_empty()
     })?;
     if is_empty {

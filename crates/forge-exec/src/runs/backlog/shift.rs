@@ -50,6 +50,7 @@ impl Shift<'_> {
         self.prepare()?;
         let (hats, first, best): (Hats, u32, Values) = crew.run.step(BEGIN, || {
             self.try_the_way()?;
+            self.prepare()?;
             store::save(&self.results_file(&self.workshop.head()?), &self.try_the_checks()?)?;
             let values = self.measure()?;
             if let Some((name, _)) =
@@ -61,6 +62,7 @@ impl Shift<'_> {
                 ));
             }
             self.workshop.reset(&self.workshop.head()?)?;
+            self.prepare()?;
             Ok((self.settings.hats.clone(), records::last_number(project)? + 1, values))
         })?;
         if hats != self.settings.hats {

@@ -5,15 +5,17 @@ use forge_core::journal::Pause;
 
 use super::work::Work;
 use crate::Result;
-use crate::effects::host;
-use crate::effects::objects::Content;
 use crate::project::Ground;
 
 impl Work<'_> {
     /// Follows a builder's turn, which began on `before`.
     pub(super) fn safeguard(&mut self, key: &str, before: &Ground) -> Result<()> {
         let committed = self.survey(&format!("{key}/safeguard"), |work| {
-            Ok((work.committed_early(before)?, work.rescue(before)?))
+            let (name, is_existing) = (work.task.id.as_str(), work.task.options.existing);
+            Ok((
+                work.committed_early(before)?,
+                work.ground.rescue(&work.worktree, before, name, is_existing)?,
+            ))
         })?;
         let Some(file) = committed else { return Ok(()) };
         let problem = format!("the change to {file} was committed before it was proven");
@@ -33,39 +35,5 @@ impl Work<'_> {
             return Ok(None);
         }
         Ok(after.files(worktree)?.into_iter().find(|path| committed.contains(path)))
-    }
-
-    /// Puts back the person's uncommitted files that the turn reverted or deleted, and saves those
-    /// that it changed in another way.
-    fn rescue(&self, before: &Ground) -> Result<Ground> {
-        let (worktree, after) = (&self.worktree, &self.ground);
-        // With `--existing` the change itself is the person's, and a builder may be asked to undo some.
-        let is_existing = self.task.options.existing;
-        let theirs = if is_existing { &before.work } else { &before.base };
-        let touched = worktree.changed(&before.work, &after.work)?;
-        let own = after.files(worktree)?;
-        let mut paths = worktree.changed(&before.head, theirs)?;
-        paths.retain(|path| touched.contains(path) && (is_existing || own.contains(path)));
-        let kept = worktree.changed(&before.head, &after.work)?;
-        let (altered, undone): (Vec<_>, Vec<_>) =
-            paths.into_iter().partition(|path| is_existing || kept.contains(path));
-        if let Some(file) = altered.first() {
-            let name = format!("saved/{}/{theirs:.8}", self.task.id);
-            worktree.keep(&name, theirs, Some(&before.head), "Uncommitted work, before a task")?;
-            let object = format!("refs/forge/{name}:{}", worktree.outer(file));
-            host::narrate(&format!(
-                "the builder changed {file}, which held uncommitted work of yours; `git show {}` has it as it was",
-                shlex::try_quote(&object).unwrap_or_default()
-            ));
-        }
-        let Some(file) = undone.first() else { return Ok(after.clone()) };
-        host::narrate(&format!(
-            "the builder undid your uncommitted work, as in {file}; it is put back"
-        ));
-        let contents = undone.iter().map(|path| (path.clone(), Content::AsIn(after.base.clone())));
-        // After a crash they may be back already.
-        let now = worktree.snapshot()?.tree;
-        worktree.rewrite(&now, &worktree.compose(&now, contents.collect())?)?;
-        after.absorb(worktree, |path| undone.iter().any(|file| file == path))
     }
 }
