@@ -132,7 +132,7 @@ impl Account {
         let (made, kept, reverted) =
             (self.iterations.len(), count(Decision::Kept), count(Decision::Reverted));
         let mut text = format!(
-            "{}.\nIterations: {made}, in which {kept} changes were kept and {reverted} reverted.\n",
+            "{}.\nIterations: {made}. Changes: {kept} kept, {reverted} reverted.\n",
             self.headline()
         );
         let mut measured =

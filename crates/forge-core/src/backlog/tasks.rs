@@ -240,7 +240,10 @@ impl Backlog {
             let is_closed = matches!(task.standing, Some(Standing::Done | Standing::Dropped));
             let line = lines
                 .get(start.wrapping_sub(1))
-                .map(|line| line.to_lowercase())
+                // Words in quotes are the task's subject, and not its state.
+                .map(|line| {
+                    line.split(['"', '`', '“', '”']).step_by(2).collect::<String>().to_lowercase()
+                })
                 .unwrap_or_default();
             if is_closed {
                 (item.status, item.note) = (Status::Closed, format!("{file} marks it as closed"));
@@ -338,8 +341,9 @@ mod tests {
     fn what_the_backlog_drops_or_blocks_is_not_worked_and_nor_is_what_waits_for_it() {
         let (mut backlog, now) = (Backlog::default(), Timestamp::UNIX_EPOCH);
         backlog.import("BACKLOG.md", TEXT, now);
-        let edited =
-            TEXT.replace("Split panes", "T-9 Panes").replace("Store", "Store (blocked on a key)");
+        let edited = TEXT
+            .replace("Split panes", "T-9 Show `blocked: why`")
+            .replace("Store", "Store (blocked on a key)");
         backlog.import("BACKLOG.md", &edited, now);
         assert_eq!(ready(&backlog), ["T-9"]);
         backlog.import("BACKLOG.md", TEXT, now);

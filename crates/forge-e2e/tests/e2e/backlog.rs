@@ -276,7 +276,7 @@ fn what_would_fail_in_the_night_fails_before_any_dispatch() {
         .forge_against(&silent, &["run"])
         .exits(1)
         .says("making no progress")
-        .says("Iterations: 3,");
+        .says("Iterations: 3.");
 }
 
 #[test]
@@ -324,4 +324,22 @@ fn the_checks_are_the_persons_and_tasks_land_only_on_a_branch_of_theirs() {
         project.forge(&["land"]).exits(0);
         assert_eq!(project.read("f2.txt"), "2\n");
     }
+}
+
+#[test]
+fn a_run_that_is_taken_up_again_keeps_its_options() {
+    let project = backlog(features(4), &format!("loop:\n{ONLY_BUILDER}"));
+    let mut stop = project.command(forge_e2e::program("forge"));
+    stop.arg("stop");
+    let stop = Mutex::new(Some(stop));
+    let model = Model::new(move |request| {
+        if let Some(mut stop) = stop.lock().unwrap().take() {
+            Ran::from(stop.output().unwrap()).exits(0);
+        }
+        usual(request)
+    });
+    project.forge_against(&model, &["run", "--iterations", "2"]);
+    project.sh("git ls-tree --name-only forge/run").omits("f2.txt");
+    project.forge_against(&model, &["run"]);
+    project.sh("git ls-tree --name-only forge/run").says("f2.txt").omits("f3.txt");
 }

@@ -27,7 +27,7 @@ pub const KIND: &str = "run";
 pub const BRANCH: &str = "forge/run";
 
 /// What the command line says.
-#[derive(Debug, Clone, Copy, Default)]
+#[derive(Debug, Clone, Copy, Default, serde::Serialize, serde::Deserialize)]
 pub struct Options {
     /// In place of the config's.
     pub preset: Option<Preset>,
@@ -53,6 +53,7 @@ pub fn run(project: &Project, caller: Caller, options: Options) -> Result<(Accou
         made.created.iter().for_each(|file| host::narrate(&format!("created {file}")));
     }
     let crew = Crew::open(project, KIND, "")?;
+    let options = carried(&crew, options)?;
     let settings = crew.config.backlog.settle(options.preset);
     let mut settings = settings.map_err(|problem| {
         Error::usage(
@@ -100,6 +101,23 @@ pub fn run(project: &Project, caller: Caller, options: Options) -> Result<(Accou
         }
         Err(error) => Err(error),
     }
+}
+
+/// A run that is taken up again keeps the options that are not given anew, but for a deadline that has passed.
+fn carried(crew: &Crew<'_>, given: Options) -> Result<Options> {
+    let mut starts = crew.run.steps();
+    starts.retain(|step| step.key.starts_with("options/"));
+    let last =
+        starts.iter().rev().find_map(|step| serde_json::from_value(step.done.clone()?.1).ok());
+    let earlier: Options = last.unwrap_or_default();
+    crew.run.step(&format!("options/{}", starts.len()), || {
+        Ok(Options {
+            preset: given.preset.or(earlier.preset),
+            iterations: given.iterations.or(earlier.iterations),
+            until: given.until.or(earlier.until.filter(|until| *until > Timestamp::now())),
+            retry: given.retry,
+        })
+    })
 }
 
 /// A new run goes on from the branch while that holds tasks which have not been landed, and otherwise from HEAD.

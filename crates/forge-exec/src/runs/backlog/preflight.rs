@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use forge_core::crew::grant;
 use forge_core::dispatch::Payer;
-use forge_gates::check::{CheckRun, Ending, Verdict};
+use forge_gates::check::{CheckKind, CheckRun, Ending, Verdict};
 use serde::Deserialize;
 
 use super::shift::Shift;
@@ -98,7 +98,13 @@ impl Shift<'_> {
                 None => Ok(run),
             }
         };
-        project.checks(&project.config()?)?.into_iter().map(run).collect()
+        let checks = project.checks(&project.config()?)?;
+        if !checks.iter().any(|check| check.kind == CheckKind::Test) {
+            host::narrate(
+                "there is no test command, so nothing is kept until a task adds tests that Forge finds; `checks.test` in .forge/config.yaml names one",
+            );
+        }
+        checks.into_iter().map(run).collect()
     }
 
     /// Pushes the branch, if it is to be pushed and there is a remote, under a name that is this run's alone.
