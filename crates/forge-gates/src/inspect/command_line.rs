@@ -33,7 +33,9 @@ pub(super) fn help(site: Site<'_>) -> Findings {
 fn is_help(output: &str) -> bool {
     let shows_use = super::pattern(r"(?i)\b(usage|options|commands|flags)\b|(^|[\s\[])--?[a-z]")
         .is_match(output);
-    shows_use && prose::weight([output]) >= HELP_WORDS
+    // A line of usage is help, however short the names in it are.
+    let has_synopsis = super::pattern(r"(?im)^\s*usage:\s*\S").is_match(output);
+    has_synopsis || (shows_use && prose::weight([output]) >= HELP_WORDS)
 }
 
 pub(super) fn misuse(site: Site<'_>) -> Findings {
@@ -155,4 +157,17 @@ fn program(site: Site<'_>) -> Result<String, Box<Finding>> {
         "no manifest declares a program",
         "name the command that starts it under `profile.program` in the config",
     ))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_short_line_of_usage_is_help() {
+        assert!(
+            ["Usage: c <file>", "usage: x [-h]\n", "Usage:\n  c FILE"].into_iter().all(is_help)
+        );
+        assert!(!["", "usage", "Usage:\n", "the kiln is firing now"].into_iter().any(is_help));
+    }
 }

@@ -28,7 +28,16 @@ const USUAL: [&str; 14] = [
     "iou",
 ];
 const FILES: [&str; 3] = ["metrics.json", "reports/metrics.json", "eval/metrics.json"];
-const BOUND: &str = r"(>=|≥|>|<=|≤|<|at least|no less than|above|over|exceeds?|at most|no more than|below|under|less than|greater than)\s*(-?\d*\.?\d+)\s*(%)?";
+/// A negation if there is one, a comparison, a number and its percent sign.
+const BOUND: &str = concat!(
+    r"((?:\b(?:not|never|cannot|no)|n['’]t)\s+",
+    r"(?:(?:be|ever|to|allowed|falls?|drops?|dips?|sinks?|go|goes|gets?|rises?|grows?|climbs?|takes?|becomes?)\s+)*)?",
+    r"(>=|≥|>|<=|≤|<|at least|at most|above|over|exceeds?|below|under|(?:less|lower|smaller|greater|more|higher|larger) than)",
+    r"\s*(-?\d*\.?\d+)\s*(%)?"
+);
+/// A negation that stands apart from its bound, as in "must not have an RMSE above 2".
+const DENIAL: &str =
+    r"(?i)\b(cannot|(must|shall|should|may|can|will) (not|never)|(must|should|ca|wo)n['’]t)\b";
 
 /// A bound on a metric, such as `>= 0.9` or `at most 5%`.
 #[derive(Debug, Clone, Deserialize)]
@@ -60,34 +69,26 @@ impl TryFrom<String> for Threshold {
         let found = found.ok_or_else(|| {
             format!("`{text}` is not a threshold, such as \">= 0.9\" or \"at most 5%\"")
         })?;
+        let (is_negated, comparison) = (found.get(1).is_some(), &found[2]);
+        let is_upward = pattern("^(>|≥|at least|above|over|exceed|greater|more|higher|larger)")
+            .is_match(comparison);
+        let is_inclusive = [">=", "≥", "<=", "≤", "at least", "at most"].contains(&comparison);
+        let (is_floor, is_strict) = (is_upward != is_negated, is_inclusive == is_negated);
+        let percent = found.get(4).map_or("", |it| it.as_str());
+        // The text follows "must be" in a finding.
+        let plain = match (is_floor, is_strict) {
+            (true, true) => "above",
+            (true, false) => "at least",
+            (false, true) => "below",
+            (false, false) => "at most",
+        };
+        let is_reworded = is_negated && !lower.starts_with("no ");
         Ok(Self {
-            is_floor: [
-                ">=",
-                "≥",
-                ">",
-                "at least",
-                "no less than",
-                "above",
-                "over",
-                "exceed",
-                "exceeds",
-                "greater than",
-            ]
-            .contains(&&found[1]),
-            is_strict: ![
-                ">=",
-                "≥",
-                "<=",
-                "≤",
-                "at least",
-                "no less than",
-                "at most",
-                "no more than",
-            ]
-            .contains(&&found[1]),
-            value: found[2].parse().map_err(|_| format!("`{}` is not a number", &found[2]))?,
-            is_percent: found.get(3).is_some(),
-            text,
+            is_floor,
+            is_strict,
+            value: found[3].parse().map_err(|_| format!("`{}` is not a number", &found[3]))?,
+            is_percent: !percent.is_empty(),
+            text: if is_reworded { format!("{plain} {}{percent}", &found[3]) } else { text },
         })
     }
 }
@@ -190,33 +191,68 @@ fn flatten(name: &str, data: &Value, found: &mut BTreeMap<String, f64>) {
 /// The thresholds in the requirements in force: a bound, with the nearest metric's name before it.
 fn stated<'a>(site: Site<'_>, measured: impl Iterator<Item = &'a str>) -> Vec<(String, Threshold)> {
     let Some(document) = site.spec_document else { return Vec::new() };
-    let (bound, names) =
-        (pattern(&format!("(?i){BOUND}")), measured.chain(USUAL).collect::<Vec<_>>());
-    let mut found = Vec::new();
-    for text in
-        site.spec.in_force().flat_map(|(_, requirement)| document.texts(requirement.blocks.clone()))
-    {
-        let mut from = 0;
-        for it in bound.find_iter(text) {
-            let clause = text[from..it.start()]
-                .rsplit(". ")
-                .next()
-                .and_then(|rest| rest.rsplit([';', ',']).next());
-            let clause = format!("-{}-", slug(clause.unwrap_or_default()));
-            let place =
-                |name: &str| Some((clause.rfind(&format!("-{name}-"))? + name.len(), name.len()));
-            let name =
-                names.iter().filter(|name| place(name).is_some()).max_by_key(|name| place(name));
-            // "Accuracy over 500 images" sets no bound.
-            let counts =
-                it.as_str().to_lowercase().starts_with("over") && !it.as_str().contains(['.', '%']);
-            found.extend(
-                name.filter(|_| !counts)
-                    .map(|name| name.to_string())
-                    .zip(it.as_str().trim().to_owned().try_into().ok()),
-            );
-            from = if counts { from } else { it.end() };
+    let names = Vec::from_iter(measured.chain(USUAL));
+    let texts = site
+        .spec
+        .in_force()
+        .flat_map(|(_, requirement)| document.texts(requirement.blocks.clone()));
+    texts.flat_map(|text| bounds(text, &names)).collect()
+}
+
+fn bounds(text: &str, names: &[&str]) -> Vec<(String, Threshold)> {
+    let (mut found, mut from) = (Vec::new(), 0);
+    let joint = pattern(r"(?i)\b(and|but|if|when|while|unless|until|so|is|are|has)\b");
+    let (denial, amount) =
+        (pattern(DENIAL), pattern(r"(?i)^(over|(more|larger|smaller) than)[^.%]*$"));
+    for parts in pattern(&format!("(?i){BOUND}")).captures_iter(text) {
+        let Some(it) = parts.get(0) else { continue };
+        let clause = text[from..it.start()]
+            .rsplit(". ")
+            .next()
+            .and_then(|rest| rest.rsplit([';', ',']).next())
+            .unwrap_or_default();
+        let is_denied = parts.get(1).is_none()
+            && joint.split(clause).last().is_some_and(|rest| denial.is_match(rest));
+        // "Accuracy over 500 images" sets no bound.
+        if !is_denied && amount.is_match(it.as_str()) {
+            continue;
         }
+        let clause = format!("-{}-", slug(clause));
+        let place =
+            |name: &str| Some((clause.rfind(&format!("-{name}-"))? + name.len(), name.len()));
+        let name = names.iter().filter(|name| place(name).is_some()).max_by_key(|name| place(name));
+        let bound = format!("{}{}", if is_denied { "not " } else { "" }, it.as_str().trim());
+        found.extend(name.map(|name| name.to_string()).zip(bound.try_into().ok()));
+        from = it.end();
     }
     found
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_negation_turns_a_bound_round() {
+        for (text, met, missed) in [
+            ("latency must not exceed 100", 100.0, 180.0),
+            ("latency must not be greater than 100", 80.0, 180.0),
+            ("latency never exceeds 100", 80.0, 180.0),
+            ("latency cannot go over 100", 80.0, 180.0),
+            ("latency doesn't rise above 100", 80.0, 180.0),
+            ("latency is no more than 100", 100.0, 180.0),
+            ("It must not have a latency above 100", 80.0, 180.0),
+            ("accuracy must not fall below 90%", 0.9, 0.8),
+            ("accuracy is no less than 90%", 0.9, 0.8),
+            ("latency when not cached is below 100", 80.0, 100.0),
+            ("It must not crash and accuracy >= 0.9", 0.9, 0.8),
+            ("accuracy over 500 images exceeds 90%", 0.95, 0.9),
+        ] {
+            let found = bounds(text, &["latency", "accuracy"]);
+            assert!(
+                matches!(&found[..], [(_, it)] if it.is_met(met) && !it.is_met(missed)),
+                "{text}: {found:?}"
+            );
+        }
+    }
 }
