@@ -24,10 +24,33 @@ const PREFIXES: [&str; 16] = [
 const NAMES: [&str; 9] =
     ["token", "secret", "password", "passwd", "pwd", "passphrase", "key", "credential", "auth"];
 
+/// Programs, and their options that take a password. That of `curl` follows a user and a colon.
+const OPTIONS: [(&[&str], &[&str]); 6] = [
+    (&["curl"], &["-u", "-U", "--user", "--proxy-user"]),
+    (
+        &[
+            "mysql",
+            "mysqldump",
+            "mysqladmin",
+            "mysqlimport",
+            "mysqlcheck",
+            "mysqlsh",
+            "mariadb",
+            "mariadb-dump",
+            "mariadb-admin",
+        ],
+        &["-p"],
+    ),
+    (&["mongo", "mongosh", "mongodump", "mongorestore"], &["-p", "--password"]),
+    (&["sshpass"], &["-p"]),
+    (&["login"], &["-p", "--password"]),
+    (&["redis-cli"], &["-a", "--pass"]),
+];
+
 /// The same text with each secret replaced. White space is kept.
 pub fn redact(text: &str) -> String {
     let (mut clean, mut is_announced) = (String::new(), false);
-    for piece in text.split_inclusive(char::is_whitespace) {
+    for piece in redact_options(text).split_inclusive(char::is_whitespace) {
         let word = piece.trim_end();
         let bare = word.trim_matches(|c: char| !c.is_alphanumeric());
         if is_announced && could_be_one(bare) {
@@ -41,6 +64,80 @@ pub fn redact(text: &str) -> String {
         is_announced = leads_on || is_scheme || names_one(bare);
     }
     clean
+}
+
+/// Replaces the passwords that only the program before them shows to be such.
+fn redact_options(text: &str) -> String {
+    let (mut clean, mut copied, mut end) = (String::new(), 0, 0);
+    let mut command = None;
+    for piece in text.split_inclusive(char::is_whitespace) {
+        let (start, word) = (end, piece.trim_end());
+        end += piece.len();
+        if start < copied {
+            continue;
+        }
+        let name = word.rsplit(['/', '`', '(', '"', '\'']).next().unwrap_or_default();
+        if let Some((program, options)) = command
+            && let Some(secret) = password(program, options, word, &text[start..])
+        {
+            clean.extend([&text[copied..start + secret.start], REDACTED]);
+            copied = start + secret.end;
+            command = command.filter(|_| program != "sshpass");
+        } else if let Some((programs, options)) = OPTIONS.iter().find(|it| it.0.contains(&name))
+            && command.is_none()
+        {
+            command = Some((programs[0], *options));
+        }
+        if word.ends_with([';', '|', '&']) || (piece.ends_with('\n') && word != "\\") {
+            command = None;
+        }
+    }
+    clean + &text[copied..]
+}
+
+/// Where the password is in `text`, if `word`, with which it starts, is an option that takes one.
+fn password(
+    program: &str,
+    options: &[&str],
+    word: &str,
+    text: &str,
+) -> Option<std::ops::Range<usize>> {
+    let is_cluster = program == "curl"
+        && word
+            .strip_prefix('-')
+            .and_then(|it| it.strip_suffix('u'))
+            .is_some_and(|it| it.chars().all(|c| c.is_ascii_alphabetic()));
+    let takes = |option: &&str| {
+        word.strip_prefix(option)
+            .is_some_and(|rest| option.len() == 2 || rest.is_empty() || rest.starts_with('='))
+    };
+    let option = options.iter().copied().find(takes).or(is_cluster.then_some(word))?;
+    // A bare `mysql -p` asks for the password.
+    if program == "mysql" && word == option {
+        return None;
+    }
+    let rest = text[option.len()..].trim_start_matches([' ', '\t', '=']);
+    let (mut quote, mut length) = (None, rest.len());
+    for (at, c) in rest.char_indices() {
+        if c == '\n' || (quote.is_none() && (c.is_whitespace() || c == '`')) {
+            length = at;
+            break;
+        } else if quote == Some(c) {
+            quote = None;
+        } else if quote.is_none() && matches!(c, '"' | '\'') {
+            quote = Some(c);
+        }
+    }
+    let value = &rest[..length];
+    let value = if program == "curl" { value.split_once(':')?.1 } else { value };
+    let inner = value.trim_start_matches(['"', '\'']);
+    let start = text.len() - rest.len() + length - inner.len();
+    let secret = inner.trim_end_matches(['"', '\'', ';']);
+    let is_ports = secret
+        .split_once(':')
+        .is_some_and(|(a, b)| [a, b].iter().all(|it| it.parse::<u16>().is_ok()));
+    (!secret.is_empty() && !secret.starts_with('$') && !is_ports)
+        .then_some(start..start + secret.len())
 }
 
 fn names_one(name: &str) -> bool {
@@ -108,6 +205,35 @@ mod tests {
         fn a_token_goes_from_any_text(before in "\\PC{0,30}", token in "ghp_[A-Za-z0-9]{36}", after in "\\PC{0,30}") {
             let clean = redact(&format!("{before} {token} {after}"));
             assert!(!clean.contains(&token), "{clean}");
+        }
+    }
+
+    #[test]
+    fn a_password_in_an_option_goes() {
+        for text in [
+            "curl -u admin:SECRET x",
+            "curl -s \\\n --user admin:SECRET",
+            "`curl --user=admin:SECRET`",
+            "curl -su 'admin:SECRET' x",
+            "curl -uadmin:SECRET",
+            "/usr/bin/mysql -u root -pSECRET db",
+            "mysqldump -p'SECRET' db",
+            "sshpass -p SECRET ssh -p 22 x",
+        ] {
+            let clean = text.replace("SECRET", REDACTED);
+            assert_eq!(redact(text), clean);
+            assert_eq!(redact(&clean), clean);
+        }
+        assert_eq!(redact("mysql -p'two words' db"), "mysql -p'<redacted>' db");
+        for text in [
+            "mkdir -p x",
+            "docker run -u 1000:1000",
+            "mysql -p db",
+            "curl -u me:$PASS",
+            "curl x && docker run -u 1000:1000",
+            "mysql db; cp -pr a b",
+        ] {
+            assert_eq!(redact(text), text);
         }
     }
 }
