@@ -97,7 +97,9 @@ pub fn correction(prompt: &str) -> Option<Draft> {
 pub fn import(markdown: &str) -> Vec<(Draft, Vec<u8>, Vec<String>)> {
     let mut found: Vec<(Draft, Vec<u8>, Vec<String>)> = Vec::new();
     let (mut heading, mut is_open) = (String::new(), false);
-    for (kind, text) in blocks(markdown) {
+    // The negation of each heading above, with the heading's level.
+    let mut negations: Vec<(usize, &str)> = Vec::new();
+    for (kind, text) in read(markdown, false) {
         let (label, value) = text.split_once(':').unwrap_or_default();
         let (label, value) = (label.trim().to_lowercase(), value.trim());
         let list = || {
@@ -107,6 +109,12 @@ pub fn import(markdown: &str) -> Vec<(Draft, Vec<u8>, Vec<String>)> {
         let labels = ["trigger", "when", "rule", "why", "tags", "stages", "project types", "paths"];
         match kind {
             Block::Heading(level) => {
+                let is_positive =
+                    ["do", "dos", "do's", "instead", "do instead", "always", "prefer", "good"]
+                        .contains(&&*plain(&text));
+                negations.retain(|(above, _)| *above < level);
+                negations
+                    .extend(negation(&text).or(is_positive.then_some("")).map(|it| (level, it)));
                 heading = if level > 1 { text } else { String::new() };
                 is_open = false;
             }
@@ -132,13 +140,73 @@ pub fn import(markdown: &str) -> Vec<(Draft, Vec<u8>, Vec<String>)> {
             Block::Item if !is_open => {
                 let tags =
                     Vec::from_iter([heading.clone()].into_iter().filter(|it| it.len() <= 40));
-                found.push((Draft { tags, ..sentence(&text) }, Vec::new(), Vec::new()));
+                let mut draft = Draft { tags, ..sentence(&text) };
+                if let Some((_, negation)) = negations.last().filter(|it| !it.1.is_empty()) {
+                    draft.rule = negated(negation, &draft.rule);
+                }
+                found.push((draft, Vec::new(), Vec::new()));
             }
             Block::Item | Block::Line => {}
         }
     }
     found.retain(|(draft, ..)| !draft.rule.is_empty());
     found
+}
+
+/// The words of a text, in lower case.
+fn plain(text: &str) -> String {
+    let text = text.to_lowercase().replace('’', "'");
+    one_line(&text.replace(|c: char| !c.is_alphabetic() && c != '\'', " "))
+}
+
+/// What a heading puts before each of its items, if it heads things not to do. One that is a rule
+/// in itself, such as "Never commit secrets", heads advice.
+fn negation(heading: &str) -> Option<&'static str> {
+    let heading = plain(heading);
+    let label = ["things ", "what ", "you ", "to ", "common "]
+        .iter()
+        .fold(&*heading, |rest, it| rest.strip_prefix(it).unwrap_or(rest));
+    let label = [" this", " these", " things", " do"]
+        .iter()
+        .fold(label, |rest, it| rest.strip_suffix(it).unwrap_or(rest));
+    let is_mixed = heading.split(' ').any(|word| matches!(word, "and" | "vs" | "how"));
+    match label {
+        "never" | "never to" => Some("Never"),
+        "don't" | "dont" | "don'ts" | "donts" | "do not" | "not to" | "must not" => Some("Don't"),
+        "avoid" | "anti patterns" | "anti pattern" | "antipatterns" | "forbidden"
+        | "prohibited" | "banned" | "not allowed" | "bad practices" => Some("Avoid:"),
+        _ => (!is_mixed
+            && [" to avoid", " anti patterns", " antipatterns"]
+                .iter()
+                .any(|it| label.ends_with(it)))
+        .then_some("Avoid:"),
+    }
+}
+
+/// A rule with a negation before it, unless it has one.
+fn negated(negation: &str, rule: &str) -> String {
+    let words = format!(" {} ", plain(rule));
+    let has_one = [" no ", " not ", " avoid ", " stop "].iter().any(|it| words.starts_with(it))
+        || [
+            " never ",
+            " don't ",
+            " dont ",
+            " do not ",
+            " must not ",
+            " should not ",
+            " mustn't ",
+            " shouldn't ",
+        ]
+        .iter()
+        .any(|it| words.contains(it));
+    if has_one || rule.is_empty() {
+        return rule.into();
+    }
+    let mut rule = rule.to_owned();
+    if let [b'A'..=b'Z', b'a'..=b'z', ..] = rule.as_bytes() {
+        rule[..1].make_ascii_lowercase();
+    }
+    format!("{negation} {rule}")
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -152,16 +220,33 @@ pub(crate) enum Block {
 
 /// The plain text of a document, with code still in backticks and fenced code left out.
 pub(crate) fn blocks(markdown: &str) -> Vec<(Block, String)> {
+    read(markdown, true)
+}
+
+/// The same, with or without the items that have nothing but links.
+fn read(markdown: &str, keeps_links: bool) -> Vec<(Block, String)> {
+    let (mut is_link, mut has_words) = (false, false);
     let mut blocks: Vec<(Block, String)> = Vec::new();
     let (mut depth, mut is_code) = (0, false);
     for event in Parser::new_ext(markdown, pulldown_cmark::Options::ENABLE_TASKLISTS) {
+        if let Event::Text(text) | Event::Code(text) = &event {
+            has_words |= !is_link && text.contains(char::is_alphabetic);
+        }
         let mut add = |text: &str| blocks.last_mut().into_iter().for_each(|it| it.1.push_str(text));
         match event {
             Event::Start(Tag::Item) => {
+                has_words &= depth > 0;
                 depth += 1;
                 if depth == 1 { blocks.push((Block::Item, String::new())) } else { add(" ") }
             }
-            Event::End(TagEnd::Item) => depth -= 1,
+            Event::End(TagEnd::Item) => {
+                depth -= 1;
+                if depth == 0 && !has_words && !keeps_links {
+                    blocks.pop();
+                }
+            }
+            Event::Start(Tag::Link { .. }) => is_link = true,
+            Event::End(TagEnd::Link) => is_link = false,
             Event::Start(Tag::CodeBlock(_)) => is_code = true,
             Event::End(TagEnd::CodeBlock) => is_code = false,
             Event::Start(Tag::Paragraph) | Event::SoftBreak | Event::HardBreak if depth > 0 => {
@@ -225,5 +310,24 @@ mod tests {
         |Close cursors||Database [] []
         Writing logs|Buffer them.||io,logs [6, 8] []
         ");
+    }
+
+    #[test]
+    fn a_negative_heading_negates_its_items_and_a_link_is_no_lesson() {
+        let markdown = "- [Database](#database)\n  - [Money](#money)\n\n## Don't\n- Use floats for money\n- Never log cards\n\
+    ### Git\n- Commit without tests\n## Anti-patterns\n- Global state\n## Do's and Don'ts\n- Read [the guide](a.md)\n\
+    ## Never commit secrets\n- Use the vault\n";
+        let rules = Vec::from_iter(import(markdown).into_iter().map(|(draft, ..)| draft.rule));
+        assert_eq!(
+            rules,
+            [
+                "Don't use floats for money",
+                "Never log cards",
+                "Don't commit without tests",
+                "Avoid: global state",
+                "Read the guide",
+                "Use the vault"
+            ]
+        );
     }
 }

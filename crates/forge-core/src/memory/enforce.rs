@@ -19,16 +19,12 @@ impl Patterns {
     /// What a lesson speaks against in backticks. `is_program` tells a command from code.
     pub fn of(lesson: &Lesson, is_program: &dyn Fn(&str) -> bool) -> Self {
         let mut patterns = Self::default();
-        for (clause, _) in gist::clauses(&lesson.rule).iter().filter(|(_, is_against)| *is_against)
-        {
-            for code in clause.split('`').skip(1).step_by(2).filter(|code| !code.trim().is_empty())
-            {
-                let is_plain = !code.contains(|c| "\\^$*+?()[]{}|".contains(c));
-                let first = code.split(' ').next().unwrap_or_default();
-                let is_command = is_plain && (first.starts_with("--") || is_program(first));
-                let list = if is_command { &mut patterns.commands } else { &mut patterns.content };
-                list.push(if is_plain { code.to_owned() } else { regex::escape(code) });
-            }
+        for code in &gist::forbidden(&lesson.rule) {
+            let is_plain = !code.contains(|c| "\\^$*+?()[]{}|".contains(c));
+            let first = code.split(' ').next().unwrap_or_default();
+            let is_command = is_plain && (first.starts_with("--") || is_program(first));
+            let list = if is_command { &mut patterns.commands } else { &mut patterns.content };
+            list.push(if is_plain { code.to_owned() } else { regex::escape(code) });
         }
         patterns
     }
