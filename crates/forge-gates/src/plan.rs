@@ -107,6 +107,7 @@ impl Plan {
             task.requirements.extend(cited(document, remark.blocks.clone(), spec));
         }
         inherit(document, spec, &mut tasks);
+        gather(document, &mut tasks);
         let place = |entry: Entry| (entry.id, document.locate(entry.blocks.start, 0));
         Self {
             tasks,
@@ -215,7 +216,8 @@ fn unnamed(document: &Document, at: usize) -> Entry {
     let block = &document.blocks[at];
     let cell = || block.cells().find(|cell| cell.contains(char::is_alphabetic));
     let text = document.cell(at, &["task", "title", "item"]).or_else(cell).unwrap_or_default();
-    let text = text.trim().replace('\n', " ");
+    // Kiro marks an optional task as `- [ ]*`.
+    let text = text.trim().trim_start_matches("* ").replace('\n', " ");
     let numbered = text.split_once(' ').filter(|(number, _)| {
         number.contains('.')
             && number.starts_with(|c: char| c.is_ascii_digit())
@@ -245,11 +247,16 @@ fn inherit(document: &Document, spec: &Spec, tasks: &mut [Task]) {
     let named: Vec<_> =
         spec.requirements.iter().enumerate().filter(|(_, r)| is_proposed(r)).collect();
     let starts: BTreeSet<_> = tasks.iter().map(|task| task.blocks.start).collect();
+    let headings = document.blocks.iter().enumerate().filter(|(_, block)| block.is_heading());
+    let phases: BTreeMap<_, _> =
+        headings.filter_map(|(at, block)| Some(((block.file, phase(&block.text)?), at))).collect();
     let mut sections = BTreeMap::new();
     for task in tasks.iter_mut().filter(|task| task.requirements.is_empty()) {
         let first = &document.blocks[task.blocks.start];
-        let shared = sections.entry((first.file, first.section)).or_insert_with(|| {
-            let intro = first.section.map_or(0..0, |heading| heading + 1..task.blocks.start);
+        let details = phase(&task.title).and_then(|name| phases.get(&(first.file, name)).copied());
+        let section = details.or(first.section);
+        let shared = sections.entry((first.file, section)).or_insert_with(|| {
+            let intro = section.map_or(0..0, |heading| heading + 1..document.blocks.len());
             let mut found = BTreeSet::new();
             let intro =
                 intro.take_while(|&at| !document.blocks[at].is_heading() && !starts.contains(&at));
@@ -266,6 +273,23 @@ fn inherit(document: &Document, spec: &Spec, tasks: &mut [Task]) {
             found
         });
         task.requirements.clone_from(shared);
+    }
+}
+
+/// The number in "Phase 2: Search", by which a roadmap's checklist refers to a section.
+fn phase(title: &str) -> Option<String> {
+    Some(title.strip_prefix("Phase ")?.split_once(':')?.0.to_owned())
+}
+
+/// A ticked task that cites nothing claims what the tasks under it cite.
+fn gather(document: &Document, tasks: &mut [Task]) {
+    for at in (0..tasks.len()).rev() {
+        let (task, later) = tasks[at..].split_first_mut().expect("the index is in range");
+        if task.is_done() && task.requirements.is_empty() {
+            let end = document.extent(task.blocks.start).end;
+            let parts = later.iter().take_while(|part| part.blocks.start < end);
+            task.requirements.extend(parts.flat_map(|part| &part.requirements));
+        }
     }
 }
 

@@ -141,6 +141,8 @@ const ASIDES: [&str; 24] = [
     "personas",
     "stakeholders",
 ];
+/// Asides that may as well name a part of the product.
+const SUBJECTS: [&str; 4] = ["acceptance of", "dependencies", "personas", "stakeholders"];
 const DEFERRED: [&str; 8] = [
     "deferred",
     "out of scope",
@@ -170,8 +172,19 @@ impl Spec {
             .filter(|entry| entry.form == Form::Row && standing(entry) == Some(Standing::Open))
             .map(|entry| (entry.id.clone(), document.locate(entry.blocks.start, 0)))
             .collect();
-        entries.retain(|entry| defines(document, &sections, entry));
+        let defines = |entry: &Entry, is_new| defines(document, &sections, entry, is_new);
+        let mut known: BTreeSet<_> =
+            entries.iter().filter(|it| defines(it, false)).map(|it| it.id.clone()).collect();
+        entries
+            .retain(|it| defines(it, false) || (defines(it, true) && known.insert(it.id.clone())));
         drop_stories(&mut entries);
+        let is_leaving = |entry: &&Entry| {
+            entry.id.is_named()
+                && discovery::is_proposal(&document.locate(entry.blocks.start, 0).file)
+                && is_deleted(document, &sections, entry)
+        };
+        let leaving: BTreeSet<_> =
+            entries.iter().filter(is_leaving).map(|entry| entry.id.clone()).collect();
         drop_proposals(document, &mut entries);
         let definitions = entry::definitions(document, entries);
         let (deleted, live): (Vec<_>, Vec<_>) =
@@ -196,7 +209,11 @@ impl Spec {
                 id: entry.id.clone(),
                 title: entry.title.clone(),
                 location: document.locate(blocks.start, 0),
-                class: class(document, &sections, entry, blocks.clone()),
+                class: if leaving.contains(&entry.id) {
+                    Class::Deferred
+                } else {
+                    class(document, &sections, entry, blocks.clone())
+                },
                 wording: wording(document, blocks.clone().chain(criteria.iter().copied())),
                 is_group: groups.contains(&entry.id),
                 is_ticked: document.blocks[blocks.start].checkbox().is_some()
@@ -289,11 +306,21 @@ impl Sections {
     }
 }
 
-fn defines(document: &Document, sections: &Sections, entry: &Entry) -> bool {
+/// An entry `is_new` if nothing else defines its ID.
+fn defines(document: &Document, sections: &Sections, entry: &Entry, is_new: bool) -> bool {
     let at = entry.blocks.start;
-    let other = OTHER_IDS.contains(&entry.id.family().split('-').next().unwrap_or_default());
+    // GSD names each family after a part of the product, so `RISK-01` there is a requirement.
+    let is_gsd = || {
+        document.blocks[at].checkbox().is_some()
+            && document.locate(at, 0).file.ends_with(".planning/REQUIREMENTS.md")
+    };
+    let other =
+        OTHER_IDS.contains(&entry.id.family().split('-').next().unwrap_or_default()) && !is_gsd();
     let headings = || sections.above(document, at).map(|(_, heading)| heading);
     let aside = headings().any(|heading| {
+        if is_new && entry.id.is_well_known() && heading.has(&SUBJECTS) {
+            return false;
+        }
         if heading.has(&["traceability"])
             || (heading.has(&["acceptance"]) && !heading.has(&["requirements"]))
         {

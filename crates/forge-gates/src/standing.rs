@@ -67,7 +67,10 @@ impl Standing {
         );
         if words.opens_with(&DROPPED) {
             Some(Self::Dropped)
-        } else if words.opens_with(&OPEN) || words.has(&["next cycle", "next release"]) {
+        } else if words.opens_with(&OPEN)
+            || words.has(&["next cycle", "next release"])
+            || text.split_whitespace().next().is_some_and(|word| word.ends_with('?'))
+        {
             Some(Self::Open)
         } else if unqualified.opens_with(&DONE) && !words.opens_with(&["done when"]) {
             Some(Self::Done)

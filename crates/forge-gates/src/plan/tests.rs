@@ -162,3 +162,18 @@ fn letter_case_and_gaps_in_a_table_change_nothing() {
         assert_eq!(marks(&variant), marks(text), "{variant}");
     }
 }
+
+#[test]
+fn a_tick_claims_what_its_subtasks_or_its_phase_cite() {
+    let spec = Spec::read(&Document::new(
+        "srs.md",
+        "- FR-1: A buyer can pay\n- FR-2: A buyer can leave\n",
+    ));
+    let text = "# Plan\n\n- [x] 1. Cart\n  - [x] 1.1 Pay (FR-1)\n  - [ ]* 1.2 Try it\n- [x] **Phase 2: Exit** - the door\n\n### Phase 2: Exit\n\n**Requirements**: [FR-2]\n";
+    let plan = Plan::read(&Document::new("tasks.md", text), &spec);
+    let cited: Vec<_> =
+        plan.tasks.iter().map(|task| Vec::from_iter(task.requirements.iter().copied())).collect();
+    assert_eq!(cited, [vec![0], vec![0], vec![], vec![1]]);
+    assert_eq!(plan.tasks[2].id.local(), "1.2");
+    assert_eq!(Standing::of_phrase("Done? no, blocked"), Some(Standing::Open));
+}

@@ -166,3 +166,35 @@ fn a_second_version_is_deferred_only_beside_a_first() {
         1
     );
 }
+
+#[test]
+fn a_part_of_the_product_may_share_its_name_with_an_aside() {
+    let ids = |file, text| {
+        Vec::from_iter(
+            Spec::read(&Document::new(file, text)).requirements.iter().map(|it| it.id.to_string()),
+        )
+    };
+    let gsd = "# Shop\n\n## v1 Requirements\n\n- [ ] **AUTH-01**: User can log in\n- [ ] **RISK-01**: User can see a score\n";
+    assert_eq!(ids(".planning/REQUIREMENTS.md", gsd), ["AUTH-01", "RISK-01"]);
+    let own = "# Shop\n\n## Acceptance of terms\n\n- FR-1: A buyer agrees once\n\n## Dependencies\n\n- FR-2: A task waits for others\n- FR-1: needs the legal text\n";
+    assert_eq!(ids("SRS.md", own), ["FR-1", "FR-2"]);
+    assert!(Spec::read(&Document::new("SRS.md", own)).duplicates.is_empty());
+}
+
+#[test]
+fn a_requirement_that_a_change_removes_is_not_in_force() {
+    let requirement =
+        "### Requirement: Remember me\n\nThe system SHALL keep a session for a month.\n";
+    let read = |change: &str| {
+        let spec = Document::new(
+            "openspec/specs/auth/spec.md",
+            &format!("# Auth\n\n## Requirements\n\n{requirement}"),
+        );
+        let change = Document::new(
+            "openspec/changes/short/specs/auth/spec.md",
+            &format!("# Change\n\n## {change} Requirements\n\n{requirement}"),
+        );
+        Spec::read(&spec.join(change)).in_force().count()
+    };
+    assert_eq!([read("MODIFIED"), read("REMOVED")], [1, 0]);
+}
