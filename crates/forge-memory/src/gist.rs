@@ -66,6 +66,11 @@ impl Gist {
             && !self.takes_other_side(other)
     }
 
+    /// Whether each says when it applies with a term that the other lacks.
+    pub(crate) fn is_for_another_case(&self, other: &Self) -> bool {
+        !self.when.is_subset(&other.when) && !other.when.is_subset(&self.when)
+    }
+
     /// Whether, in one situation, one asks for what the other forbids.
     pub fn contradicts(&self, other: &Self) -> bool {
         overlap(&self.subjects, &other.subjects) >= 0.5

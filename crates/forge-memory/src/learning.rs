@@ -64,7 +64,14 @@ pub fn learn(
         let mut occasions = BTreeSet::from_iter(alike.map(|(occasion, _)| *occasion));
         // A list may have come with a clone, and importing it twice shows nothing.
         let is_evidence = occasions.insert(occasion) && lesson.source != Source::Import;
-        let twin = known.iter().find(|(id, other)| *id == lesson.id || other.repeats(&gist));
+        // A model words one case anew each time, but a person who names another means it.
+        let is_meant_apart = |other| {
+            matches!(lesson.source, Source::Hand | Source::Import)
+                && gist.is_for_another_case(other)
+        };
+        let twin = known.iter().find(|(id, other)| {
+            *id == lesson.id || (other.repeats(&gist) && !is_meant_apart(other))
+        });
         let mut cast =
             |id: &Id, vote| learned.ballots.push(Ballot { lesson: id.clone(), vote, at: now });
         let fate = match twin {
@@ -109,6 +116,18 @@ mod tests {
         });
         let fates = Vec::from_iter(fates).join(" ");
         format!("{fates}; {} travel", seen.iter().filter(|it| it.travels).count())
+    }
+
+    #[test]
+    fn a_rule_that_a_person_gives_for_another_case_is_another_lesson() {
+        let lesson = |when: &str| {
+            let draft =
+                Draft { rule: "Set a timeout".into(), when: when.into(), ..Draft::default() };
+            draft.lesson(Source::Hand, day(0)).unwrap()
+        };
+        let arisen =
+            ["calling the billing API", "calling the search API", "calling an API"].map(lesson);
+        assert_eq!(learn(arisen.into(), "a", (&[], &[]), day(0)).lessons.len(), 2);
     }
 
     #[test]
