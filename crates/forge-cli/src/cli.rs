@@ -89,6 +89,13 @@ enum Command {
     Dream,
     /// Write the cycle's retrospective from the record
     Retro(retro::Args),
+    /// Run the analysers that fit, and score the code from 0 to 100
+    #[command(alias = "code-hygiene")]
+    Hygiene(hygiene::Args),
+    /// Find what is dead, stale, repeated or bloated in docs, memory files and lessons
+    DocsRefresh(docs_refresh::Args),
+    /// Write one HTML page of the pipeline, the trace, the evidence, the runs and their cost
+    Report(report::Args),
     /// Show what headless agents have spent, against the caps
     Cost,
     /// Examine the installation and the project, and name each fix
@@ -206,6 +213,8 @@ impl Command {
             Self::Adopt(args) => !args.dry_run,
             Self::Autopilot(args) => !args.dry_run,
             Self::Continue(args) => args.token.is_none(),
+            Self::Hygiene(args) => args.is_long(),
+            Self::DocsRefresh(args) => args.is_long(),
             Self::Run(_) | Self::Land(_) => true,
             Self::Review(_) | Self::Do(_) | Self::Task(task::Command::Resume { .. }) => true,
             _ => false,
@@ -242,6 +251,9 @@ impl Command {
             Self::Graduate(args) => graduate::run(context, args),
             Self::Dream => dream::run(context),
             Self::Retro(args) => retro::run(context, args),
+            Self::Hygiene(args) => hygiene::run(context, args),
+            Self::DocsRefresh(args) => docs_refresh::run(context, args),
+            Self::Report(args) => report::run(context, args),
             Self::Cost => cost::run(context),
             Self::Doctor => doctor::run(context),
             Self::Repair => repair::run(context),

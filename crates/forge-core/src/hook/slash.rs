@@ -152,6 +152,21 @@ const MEMORY: [Slash; 5] = [
     slash("retro", "[--force]", "Write the cycle's retrospective from the record", Action::Run),
 ];
 
+const UPKEEP: [Slash; 2] = [
+    slash(
+        "code-hygiene",
+        "[--module DIR] [--deep]",
+        "Analyse the code and score it",
+        Action::Delegate,
+    ),
+    slash(
+        "docs-refresh",
+        "[--scan-only] [--memory-only] [--setup]",
+        "Find what is stale in the docs and memory",
+        Action::Delegate,
+    ),
+];
+
 impl Slash {
     /// Every slash command.
     pub fn all() -> impl Iterator<Item = Self> {
@@ -159,6 +174,7 @@ impl Slash {
             .map(|stage| slash(stage.command(), "[notes]", stage.title(), Action::Work(stage)))
             .chain(UTILITIES.iter().copied())
             .chain(MEMORY)
+            .chain(UPKEEP)
     }
 
     /// The command with this full name, such as `forge:status`.
@@ -211,8 +227,10 @@ impl Slash {
                 return vec![self.name.into(), "start".into()];
             }
             // Patterns, inputs and paths hold spaces, so they are quoted as they would be in a shell.
-            _ if matches!(self.name, "rules" | "flow" | "review" | "lessons" | "skills")
-                && let Some(words) = shlex::split(rest) =>
+            _ if matches!(
+                self.name,
+                "rules" | "flow" | "review" | "lessons" | "skills" | "code-hygiene"
+            ) && let Some(words) = shlex::split(rest) =>
             {
                 return arguments.into_iter().chain(words).collect();
             }
