@@ -74,7 +74,7 @@ enum Command {
     /// Work with cycles
     #[command(subcommand)]
     Cycle(cycle::Command),
-    /// Explain a criterion, a stage, a requirement or the blockers
+    /// Explain a criterion, stage, requirement, rule, lesson tag or blocker
     Why(why::Args),
     /// Work with the rules that an agent is told of and held to
     Rules(rules::Args),
@@ -94,6 +94,11 @@ enum Command {
     Hygiene(hygiene::Args),
     /// Find what is dead, stale, repeated or bloated in docs, memory files and lessons
     DocsRefresh(docs_refresh::Args),
+    /// Have the Observer note risky changes, changes with no test, and drift from the spec
+    Watch(watch::Args),
+    /// Test the installed hook and the stores: healthy, degraded or failing
+    #[command(alias = "health-check")]
+    Health,
     /// Write one HTML page of the pipeline, the trace, the evidence, the runs and their cost
     Report(report::Args),
     /// Show what headless agents have spent, against the caps
@@ -215,6 +220,8 @@ impl Command {
             Self::Continue(args) => args.token.is_none(),
             Self::Hygiene(args) => args.is_long(),
             Self::DocsRefresh(args) => args.is_long(),
+            Self::Watch(args) => args.is_long(),
+            Self::Why(args) => args.deep,
             Self::Run(_) | Self::Land(_) => true,
             Self::Review(_) | Self::Do(_) | Self::Task(task::Command::Resume { .. }) => true,
             _ => false,
@@ -254,6 +261,8 @@ impl Command {
             Self::Hygiene(args) => hygiene::run(context, args),
             Self::DocsRefresh(args) => docs_refresh::run(context, args),
             Self::Report(args) => report::run(context, args),
+            Self::Watch(args) => watch::run(context, args),
+            Self::Health => health::run(context),
             Self::Cost => cost::run(context),
             Self::Doctor => doctor::run(context),
             Self::Repair => repair::run(context),

@@ -15,6 +15,7 @@ use jiff::{Timestamp, ToSpan};
 use serde::{Deserialize, Serialize};
 
 pub use self::statement::{RoleTotal, RunTotal, Statement, Total};
+use crate::crew::Role;
 use crate::dispatch::Tokens;
 use crate::journal::RunId;
 use crate::stored::Version;
@@ -26,6 +27,8 @@ const DOLLAR: u64 = 1_000_000;
 const SHARES: u64 = 4;
 /// A share smaller than this is not worth starting on while more may come free.
 const SLICE: Money = Money::from_micros(DOLLAR / 4);
+/// Well above the cost of one background request to its usual model.
+const ONE_REQUEST: Money = Money::from_micros(DOLLAR / 50);
 /// Less than this buys no request.
 pub(crate) const CRUMB: Money = Money::from_micros(DOLLAR / 1000);
 
@@ -39,9 +42,11 @@ pub struct CostCap {
     pub daily_usd: Money,
     /// The most for any 30 days.
     pub monthly_usd: Money,
+    /// The most for the Observer and the Dreamer together, in one UTC day.
+    pub background_usd: Money,
 }
 
-/// One of the three caps.
+/// A cap that can pause a run.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[expect(missing_docs, reason = "see the fields of `CostCap`")]
@@ -176,6 +181,20 @@ impl Book {
         self.by_run.get(run).copied().unwrap_or_default()
     }
 
+    /// What the Observer and the Dreamer may still spend today. A request cannot be stopped halfway,
+    /// so the last few cents are not offered.
+    pub fn left_for_background(&self, caps: &CostCap, now: Timestamp) -> Option<Money> {
+        let roles = [Role::Observer, Role::Dreamer].map(|role| role.to_string());
+        let charges =
+            self.closed.iter().map(|(it, settled)| (it, settled.cost.unwrap_or(it.ceiling)));
+        let held = self.open.values().map(|it| (it, it.ceiling));
+        let today = charges
+            .chain(held)
+            .filter(|(it, _)| day(it.at) == day(now) && roles.contains(&it.role));
+        let left = caps.background_usd - today.map(|(_, charge)| charge).sum();
+        (left >= ONE_REQUEST).then_some(left)
+    }
+
     fn spent_since(&self, first: Date) -> Money {
         self.by_day.range(first..).map(|(_, charge)| *charge).sum()
     }
@@ -224,6 +243,7 @@ impl Default for CostCap {
             run_usd: Money::from_micros(100 * DOLLAR),
             daily_usd: Money::from_micros(250 * DOLLAR),
             monthly_usd: Money::from_micros(2500 * DOLLAR),
+            background_usd: Money::from_micros(DOLLAR / 2),
         }
     }
 }

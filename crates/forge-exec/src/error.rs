@@ -9,7 +9,7 @@ use forge_core::pipeline::Refusal;
 use forge_core::stored::FormatError;
 
 /// The result of anything that has effects.
-pub type Result<T> = std::result::Result<T, Error>;
+pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why a run could not be carried out.
 #[derive(Debug, thiserror::Error)]

@@ -1,37 +1,43 @@
 //! `forge doctor`
 
-use std::fmt::Write;
+use std::fmt::{Display, Write};
 
+use forge_core::health::{Chart, Condition};
 use forge_exec::Result;
 use forge_exec::project::Project;
-use forge_exec::runs::doctor::{self, Condition};
+use forge_exec::runs::doctor::{self, Patient};
+use serde::Serialize;
 use serde_json::json;
 
 use crate::cli::Context;
 use crate::output::Output;
 
 pub fn run(context: &Context) -> Result<Output> {
-    let symptoms = doctor::doctor(Project::around(&context.folder).as_ref());
-    let overall = doctor::overall(&symptoms);
-    let word = |condition| match condition {
-        Condition::Healthy => "healthy",
-        Condition::Note => "note",
-        Condition::Wedged => "wedged",
-        Condition::Broken => "broken",
-    };
+    Ok(examine(context, doctor::doctor, Chart::overall))
+}
+
+/// Has a chart made, and prints it with its verdict.
+pub fn examine<V: Serialize + Display>(
+    context: &Context,
+    chart: fn(Patient<'_>) -> Chart,
+    verdict: fn(&Chart) -> V,
+) -> Output {
+    let (project, plugin) = (Project::around(&context.folder), &crate::plugin::files());
+    let chart = chart(Patient { project: project.as_ref(), plugin, caller: context.caller });
+    let verdict = verdict(&chart);
     let output =
-        Output::new(context.format, &json!({ "verdict": overall, "checks": symptoms }), || {
+        Output::new(context.format, &json!({ "verdict": verdict, "checks": chart }), || {
             let mut text = String::new();
-            for symptom in &symptoms {
-                let mark = if symptom.condition == Condition::Healthy {
-                    "ok"
+            for it in &chart.0 {
+                let mark = if it.condition == Condition::Healthy {
+                    "ok".into()
                 } else {
-                    word(symptom.condition)
+                    it.condition.to_string()
                 };
-                _ = writeln!(text, "{mark:<7} {:<8} {}", symptom.subject, symptom.message);
-                symptom.fix.iter().for_each(|fix| _ = writeln!(text, "{:16} fix: {fix}", ""));
+                _ = writeln!(text, "{mark:<8} {:<8} {}", it.subject, it.message);
+                it.fix.iter().for_each(|fix| _ = writeln!(text, "{:17} fix: {fix}", ""));
             }
-            text + &format!("Forge is {}.\n", word(overall))
+            text + &format!("Forge is {verdict}.\n")
         });
-    Ok(output.passing_if(overall == Condition::Healthy))
+    output.passing_if(chart.overall() == Condition::Healthy)
 }

@@ -26,7 +26,7 @@ pub struct Install {
 }
 
 pub fn run(context: &Context, Install { args, statusline: wanted }: Install) -> Result<Output> {
-    let mut steps = install::plan_install(crate::plugin::files())?;
+    let mut steps = install::plan_install(&crate::plugin::files())?;
     let offer = if wanted {
         statusline::plan_set()?
     } else {

@@ -233,7 +233,7 @@ fn recall(context: &Context, memory: Memory<'_>, text: &str, paths: &[String]) -
     }))
 }
 
-fn line(rated: &Rated) -> String {
+pub fn line(rated: &Rated) -> String {
     let Rated { lesson, standing, tier } = rated;
     let state = match rated.state(host::now()) {
         State::Active => "",
@@ -244,7 +244,7 @@ fn line(rated: &Rated) -> String {
     format!("{} (weight {}{tier}{state}) {}\n", lesson.id, standing.weight, lesson.advice())
 }
 
-fn data(rated: &Rated) -> Value {
+pub fn data(rated: &Rated) -> Value {
     let (mut data, standing) = (json!(rated.lesson), &rated.standing);
     let more = [
         ("weight", json!(standing.weight)),

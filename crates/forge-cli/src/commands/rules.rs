@@ -159,7 +159,7 @@ fn validate(context: &Context, rules: &Rules) -> Output {
 }
 
 /// When a rule's text reaches the agent.
-fn moment(rule: &Rule) -> String {
+pub fn moment(rule: &Rule) -> String {
     let stages = Vec::from_iter(rule.stages.iter().map(Stage::to_string)).join(" or ");
     let when = match rule.scope {
         Scope::Always | Scope::Stage => "when a conversation starts".to_owned(),
@@ -169,7 +169,7 @@ fn moment(rule: &Rule) -> String {
     if stages.is_empty() { when } else { format!("{when}, at stage {stages}") }
 }
 
-fn data(rule: &Rule) -> Value {
+pub fn data(rule: &Rule) -> Value {
     json!({
         "name": rule.name(),
         "file": rule.file,

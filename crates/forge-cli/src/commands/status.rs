@@ -5,6 +5,7 @@ use std::fmt::Write;
 use forge_core::pipeline::status::Status;
 use forge_core::task::board::Task;
 use forge_exec::effects::host;
+use forge_exec::runs::observer::Observer;
 use forge_exec::{Result, runs};
 use serde_json::json;
 
@@ -23,6 +24,8 @@ pub fn run(context: &Context) -> Result<Output> {
     let mut data = json!(Status { next: host::spell(&status.next), ..status.clone() });
     (data["tasks"], data["runs"], data["last_iteration"]) =
         (json!(tasks), json!(unfinished), json!(iteration));
+    let observer = Observer::of(&project).standing()?;
+    data["observer"] = json!(observer);
     let runs = unfinished
         .iter()
         .filter(|run| run.kind != "task")
@@ -33,10 +36,11 @@ pub fn run(context: &Context) -> Result<Output> {
         .map(super::task::lines)
         .chain(runs)
         .chain(iteration.iter().map(|line| format!("Iteration {line}\n")));
-    Ok(Output::new(context.format, &data, || text(&status) + &others.collect::<String>()))
+    let others = String::from_iter(others) + &super::watch::line(&observer);
+    Ok(Output::new(context.format, &data, || text(&status, &others)))
 }
 
-fn text(status: &Status) -> String {
+fn text(status: &Status, others: &str) -> String {
     let mut text = status.headline() + "\n";
     if status.stage.is_some() {
         _ = writeln!(
@@ -66,5 +70,5 @@ fn text(status: &Status) -> String {
         .stage
         .filter(|_| status.next == "forge brief")
         .map(|stage| format!(", or `/forge:{}` in Claude Code", stage.command()));
-    text + &format!("Next: `{}`{}\n", status.next, slash.unwrap_or_default())
+    text + others + &format!("Next: `{}`{}\n", status.next, slash.unwrap_or_default())
 }

@@ -27,7 +27,16 @@ fn answer(slash: Slash, payload: &Payload) -> Result<Reply> {
     let project =
         || hook::project(payload).ok_or_else(|| Error::NoProject(hook::home_folder(payload)));
     let instruct = |text: String| Reply::context(Event::UserPromptExpansion, &host::spell(&text));
-    Ok(match slash.action {
+    let arguments = slash.arguments(&payload.command_args);
+    let mut words = [vec!["forge".into()], arguments.clone()].concat();
+    let parsed = Cli::try_parse_from(&words);
+    let is_long = parsed.as_ref().is_ok_and(Cli::is_long);
+    let action = match slash.action {
+        // The hook has no time to wait for a model.
+        Action::Show | Action::Run if is_long => Action::Delegate,
+        action => action,
+    };
+    Ok(match action {
         Action::Work(stage) => instruct(work(&project()?, Some(stage))?),
         Action::Resume => instruct(work(&project()?, None)?),
         Action::Show => Reply::block(command(slash, payload, caller)),
@@ -40,11 +49,9 @@ fn answer(slash: Slash, payload: &Payload) -> Result<Reply> {
             .telling(text)
         }
         Action::Delegate => {
-            let arguments = slash.arguments(&payload.command_args);
-            let mut words = [vec!["forge".into()], arguments.clone()].concat();
-            match Cli::try_parse_from(&words) {
+            match parsed {
                 Err(error) => return Ok(Reply::block(Output::usage(&error, Format::Text).stderr)),
-                Ok(cli) if cli.is_long() => {
+                Ok(_) if is_long => {
                     let folder = hook::project(payload)
                         .map_or_else(|| hook::home_folder(payload), |project| project.root);
                     let order = Order { arguments, by_person: caller != Caller::Agent, folder };

@@ -34,6 +34,9 @@ pub enum Role {
     Learner,
     Author,
     Verifier,
+    Observer,
+    Dreamer,
+    Explainer,
 }
 
 /// The `agents:` block of the config.
@@ -81,6 +84,9 @@ impl Role {
             Self::Auditor => sheet!("auditor", Inspect, "opus"),
             Self::Author => sheet!("author", Edit, "sonnet"),
             Self::Verifier => sheet!("verifier", Read, "opus"),
+            Self::Observer => sheet!("observer", None, "haiku"),
+            Self::Dreamer => sheet!("dreamer", None, "haiku"),
+            Self::Explainer => sheet!("explainer", Read, "sonnet"),
         }
     }
 

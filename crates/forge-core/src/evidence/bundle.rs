@@ -262,7 +262,7 @@ pub fn name_in_tests(edit: &Edit) -> Option<&str> {
 }
 
 impl ChangedFile {
-    fn new(edit: &Edit, ratings: &Ratings) -> Self {
+    pub(crate) fn new(edit: &Edit, ratings: &Ratings) -> Self {
         let rated = edit.paths().filter_map(|path| ratings.of(path)).max();
         let (risk, reason) =
             rated.map_or_else(|| Risk::of(edit), |risk| (risk, "the config rates it so".into()));

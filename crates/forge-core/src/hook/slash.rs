@@ -91,8 +91,8 @@ const UTILITIES: &[Slash] = &[
     slash("resume", "", "Carry on where the pipeline stands", Action::Resume),
     slash(
         "why",
-        "[criterion, stage or requirement]",
-        "Explain a criterion, a stage, a requirement or the blockers",
+        "[topic] [--deep]",
+        "Explain a criterion, stage, requirement, rule, lesson tag or blocker",
         Action::Run,
     ),
     slash(
@@ -152,7 +152,15 @@ const MEMORY: [Slash; 5] = [
     slash("retro", "[--force]", "Write the cycle's retrospective from the record", Action::Run),
 ];
 
-const UPKEEP: [Slash; 2] = [
+const UPKEEP: [Slash; 5] = [
+    slash(
+        "watch",
+        "[list] [--no-model]",
+        "Have the Observer note what the work puts at risk",
+        Action::Show,
+    ),
+    slash("watch-stop", "", "Turn the Observer off", Action::Show),
+    slash("health-check", "", "Test the hook and the stores", Action::Run),
     slash(
         "code-hygiene",
         "[--module DIR] [--deep]",
@@ -190,6 +198,7 @@ impl Slash {
             ("forge", typed) => return task_arguments(typed),
             ("autopilot", typed) => return autopilot_arguments(typed),
             ("autopilot-stop", _) => return vec!["stop".into()],
+            ("watch-stop", _) => return vec!["watch".into(), "stop".into()],
             ("sprint", "") => return vec!["sprint".into(), "list".into()],
             _ => {}
         }

@@ -18,7 +18,12 @@ fn run(name: &str) -> RunId {
 }
 
 fn caps(run: u64, daily: u64, monthly: u64) -> CostCap {
-    CostCap { run_usd: cents(run), daily_usd: cents(daily), monthly_usd: cents(monthly) }
+    CostCap {
+        run_usd: cents(run),
+        daily_usd: cents(daily),
+        monthly_usd: cents(monthly),
+        ..CostCap::default()
+    }
 }
 
 impl Book {

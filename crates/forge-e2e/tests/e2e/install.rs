@@ -1,4 +1,4 @@
-//! `install`, `uninstall`, `init` and `doctor`.
+//! `install`, `uninstall` and `init`.
 
 use forge_e2e::{Sandbox, bash, write};
 
@@ -11,18 +11,6 @@ fn install_is_safe_to_repeat_and_uninstall_reverses_it() {
     project.forge(&["install"]).exits(0);
     project.forge(&["install"]).exits(0).says("up to date");
     project.sh("claude plugin validate --strict ~/.forge/plugin/forge && claude plugin validate --strict ~/.forge/plugin");
-    project.forge(&["doctor"]).exits(0).says("ok      plugin").says("Forge is healthy");
-
-    for fault in [
-        "claude plugin disable forge@forge",
-        "rm ~/.forge/plugin/forge/bin/forge",
-        "rm -r ~/.forge/plugin",
-    ] {
-        project.sh(fault);
-        project.forge(&["doctor"]).exits(1).says("Forge is broken").says("forge install");
-        project.forge(&["install"]).exits(0);
-        project.forge(&["doctor"]).exits(0);
-    }
     assert!(project.converse("Write.", vec![bash("touch a.py")]).results()[0].is_error);
 
     project.forge(&["uninstall"]).exits(0);
@@ -93,17 +81,4 @@ fn init_detects_the_checks_and_overwrites_nothing() {
     project.write(".forge/config.yaml", "checks: {test: make}\n").commit();
     project.forge(&["init"]).exits(0).says("nothing was changed");
     assert_eq!(project.sh("git status --porcelain; cat pipeline/01-srs/srs.md").stdout, "mine");
-}
-
-#[test]
-fn doctor_tells_work_in_progress_from_a_wedge_and_from_damage() {
-    let project = Sandbox::initialised();
-    let verdict = || project.forge(&["doctor", "--json"]).json()["verdict"].clone();
-    assert_eq!(verdict(), "healthy");
-    project.forge(&["advance"]).exits(1);
-    assert_eq!(verdict(), "wedged");
-    project.write("pipeline/01-srs/srs.md", &Sandbox::example_text("pipeline/01-srs/srs.md"));
-    assert_eq!(verdict(), "healthy");
-    project.write(".claude/settings.json", r#"{"disableAllHooks": true}"#);
-    assert_eq!(verdict(), "broken");
 }

@@ -15,6 +15,7 @@ fn status_costs_no_request_and_the_others_reach_the_model() {
         ("/forge:why g1-003", "G1-003 belongs to stage 1"),
         ("/forge:why $(touch made) don't", "is not a criterion"),
         ("/forge:doctor", "Forge is healthy"),
+        ("/forge:health-check", "it denied a write of code"),
         ("/forge:resume", "You are the requirements analyst"),
         ("/forge:product", "Run `forge advance`"),
     ];

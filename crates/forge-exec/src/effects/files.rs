@@ -84,6 +84,14 @@ pub fn copy(from: &Utf8Path, to: &Utf8Path) -> Result<()> {
     })
 }
 
+/// Whether two files are both there, with the same bytes and the same right to be run.
+pub fn are_alike(one: &Utf8Path, other: &Utf8Path) -> bool {
+    let whole = |path: &Utf8Path| {
+        Some((super::platform::is_executable(&path.metadata().ok()?), fs::read(path).ok()?))
+    };
+    whole(one).is_some_and(|it| Some(it) == whole(other))
+}
+
 fn replace(path: &Utf8Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> Result<()> {
     let attempt = || {
         let create = |name: &std::path::Path| File::create_new(name);

@@ -2,6 +2,7 @@
 
 pub mod branches;
 pub mod claim;
+pub mod client;
 pub mod executor;
 pub mod files;
 pub mod git;
@@ -16,4 +17,5 @@ pub(crate) mod platform;
 pub mod process;
 pub mod store;
 pub mod tree;
+pub mod watcher;
 pub mod worktree;

@@ -2,7 +2,7 @@
 
 use std::fs::Metadata;
 use std::io;
-use std::process::Command;
+use std::process::{Command, Stdio};
 
 use camino::Utf8Path;
 use process_wrap::std::{ChildWrapper, CommandWrap};
@@ -18,6 +18,14 @@ pub(crate) use self::windows::*;
 pub(crate) fn shell(line: &str) -> Command {
     let mut command = Command::new(if cfg!(unix) { "/bin/sh" } else { "sh" });
     command.args(["-c", line]);
+    command
+}
+
+/// A command that starts a program as nobody's descendant, with its stderr added to a file. The
+/// shell in between exits at once. Give it to [`launch`].
+pub(crate) fn detached(program: &Utf8Path, log: &Utf8Path) -> Command {
+    let mut command = shell(r#"log=$1; shift; "$0" "$@" 2>>"$log" &"#);
+    command.args([program, log]).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
     command
 }
 

@@ -20,15 +20,7 @@ pub fn list(root: &Utf8Path) -> Result<Vec<Utf8PathBuf>> {
     if Repository::around(root).is_some() {
         list_repository(root, "", &mut names)?;
     } else {
-        let mut generated = ignore::overrides::OverrideBuilder::new(root);
-        layout::GENERATED.iter().for_each(|pattern| _ = generated.add(&format!("!{pattern}")));
-        let generated = generated.build().expect("the patterns are valid");
-        let walk = ignore::WalkBuilder::new(root)
-            .hidden(false)
-            .require_git(false)
-            .overrides(generated)
-            .build()
-            .flatten();
+        let walk = walk(root).build().flatten();
         let found = walk.filter(|entry| entry.file_type().is_some_and(|kind| !kind.is_dir()));
         names.extend(
             found.filter_map(|entry| {
@@ -39,6 +31,17 @@ pub fn list(root: &Utf8Path) -> Result<Vec<Utf8PathBuf>> {
     names.sort();
     names.dedup();
     Ok(names.into_iter().map(Utf8PathBuf::from).collect())
+}
+
+/// A walk that leaves out what ignore files name and what tools generate. It asks nothing of git.
+pub(super) fn walk(root: &Utf8Path) -> ignore::WalkBuilder {
+    let mut generated = ignore::overrides::OverrideBuilder::new(root);
+    layout::GENERATED.iter().for_each(|pattern| _ = generated.add(&format!("!{pattern}")));
+    let mut walk = ignore::WalkBuilder::new(root);
+    walk.hidden(false)
+        .require_git(false)
+        .overrides(generated.build().expect("the patterns are valid"));
+    walk
 }
 
 fn list_repository(folder: &Utf8Path, prefix: &str, names: &mut Vec<String>) -> Result<()> {

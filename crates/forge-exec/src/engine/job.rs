@@ -5,7 +5,6 @@
 //! A job also carries what a person typed after a slash command, which no shell may see.
 
 use std::io::Write;
-use std::process::Stdio;
 use std::time::{Duration, Instant};
 
 use camino::{Utf8Path, Utf8PathBuf};
@@ -166,10 +165,8 @@ impl Job {
 
     fn start(&self) -> Result<()> {
         files::remove(&self.folder.join(STARTED))?;
-        // The shell exits at once, so the job is nobody's descendant and in a session of its own.
-        let mut command = platform::shell(r#""$0" job "$1" 2>>"$2" &"#);
-        command.args([&host::sibling("forge"), &self.folder, &self.folder.join(NARRATION)]);
-        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+        let mut command = platform::detached(&host::sibling("forge"), &self.folder.join(NARRATION));
+        command.arg("job").arg(&self.folder);
         platform::launch(command).map_err(|cause| Error::Start { program: "sh".into(), cause })
     }
 

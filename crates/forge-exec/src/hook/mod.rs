@@ -19,7 +19,11 @@ use forge_memory::journal::Journal;
 
 use crate::effects::{files, host};
 use crate::project::Project;
+use crate::runs::observer::Observer;
 use crate::{Error, Result, runs};
+
+/// What the program prints when it is given any argument, which Claude Code never does.
+pub const VERSION: &str = concat!("forge-hook ", env!("CARGO_PKG_VERSION"), "\n");
 
 /// Reads one payload and gives the text of the reply, which is usually empty.
 pub fn answer(input: impl Read) -> String {
@@ -133,7 +137,13 @@ fn session_start(payload: &Payload) -> Reply {
     let reply = match described {
         Ok((text, task)) => {
             let task = task.map(|task| task.title).unwrap_or_default();
-            open(&project, payload, &host::spell(&text), &task)
+            let news = Observer::of(&project).greet();
+            let news =
+                news.unwrap_or_else(|error| Some(format!("[Forge] {}\n", error.explained())));
+            let news = news.map(|news| host::printable(&host::spell(&news)));
+            let opening = host::spell(&text) + news.as_deref().unwrap_or_default();
+            let told = news.map(|news| news.trim_end().to_owned());
+            told.into_iter().fold(open(&project, payload, &opening, &task), Reply::telling)
         }
         Err(error) => {
             let text = host::spell(&format!("[Forge] {}", error.explained()));

@@ -218,7 +218,11 @@ impl Project {
     }
 
     /// The changed source files that no test file names.
-    fn unnamed<'a>(&self, edits: &'a [Edit], paths: &[Utf8PathBuf]) -> Vec<&'a Utf8Path> {
+    pub(crate) fn unnamed<'a>(
+        &self,
+        edits: &'a [Edit],
+        paths: &[Utf8PathBuf],
+    ) -> Vec<&'a Utf8Path> {
         let tests: Vec<_> = paths
             .iter()
             .filter(|path| source::is_test_file(path) && source::is_program(path))

@@ -88,6 +88,13 @@ impl Project {
         self.store.get_or_init(|| Store::of(&self.root))
     }
 
+    /// The same project with a store of its own under this name, whose runs are not among the
+    /// checkout's. Evidence and spend are still shared.
+    pub(crate) fn aside(&self, name: &str) -> Self {
+        let store = Store { own: self.store().own.join(name), ..self.store().clone() };
+        Self { store: store.into(), ..self.clone() }
+    }
+
     /// The text of one of its files, if it exists.
     pub fn read(&self, file: impl AsRef<Utf8Path>) -> Result<Option<String>> {
         files::read(&self.root.join(file))

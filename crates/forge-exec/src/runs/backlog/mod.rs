@@ -164,3 +164,8 @@ fn is_on_own_branch(project: &Project) -> bool {
     git::run(&project.root, &["branch", "--show-current"])
         .is_ok_and(|name| !["", BRANCH].contains(&&*name))
 }
+
+/// Reads the loop's tasks, and fails if they are damaged.
+pub(super) fn examine(project: &Project) -> Result<()> {
+    records::read(project).map(drop)
+}

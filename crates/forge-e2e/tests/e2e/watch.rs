@@ -1,0 +1,129 @@
+//! The Observer.
+
+use std::time::{Duration, Instant};
+
+use forge_e2e::{Model, Ran, Sandbox, program, reply};
+use serde_json::{Value, json};
+
+/// The processes that are a project's Observer. Only Linux shows them.
+pub fn observers(project: &Sandbox) -> Vec<String> {
+    let all = std::fs::read_dir("/proc").unwrap().flatten();
+    let is_observer = |entry: &std::fs::DirEntry| {
+        let line = std::fs::read_to_string(entry.path().join("cmdline")).unwrap_or_default();
+        line.ends_with(&format!("{}\0watch\0serve\0", project.root))
+    };
+    all.filter(is_observer).map(|entry| entry.file_name().into_string().unwrap()).collect()
+}
+
+#[track_caller]
+fn eventually(mut holds: impl FnMut() -> bool) {
+    let began = Instant::now();
+    while !holds() {
+        assert!(began.elapsed() < Duration::from_secs(120));
+        std::thread::sleep(Duration::from_millis(100));
+    }
+}
+
+fn notes(project: &Sandbox) -> String {
+    project.forge(&["watch", "list"]).exits(0).stdout
+}
+
+fn start(project: &Sandbox) -> Value {
+    project.hook(json!({ "hook_event_name": "SessionStart", "source": "startup" }))
+}
+
+#[test]
+fn its_notes_reach_the_next_conversation_once_and_it_runs_once() {
+    let project = Sandbox::example().with_plugin();
+    project.forge(&["status"]).says("Observer: off");
+    let starts = [(); 4].map(|()| {
+        project
+            .command(program("forge"))
+            .args(["watch", "--no-model"])
+            .stdout(std::process::Stdio::null())
+            .spawn()
+    });
+    starts.into_iter().for_each(|child| assert!(child.unwrap().wait().unwrap().success()));
+    eventually(|| observers(&project).len() == 1);
+    project.forge(&["status"]).says("Observer: running");
+
+    project.write("src/new/billing.rs", "pub fn charge() {}\n").commit();
+    eventually(|| notes(&project).contains("risky: src/new/billing.rs"));
+    // That folder is watched now too.
+    project.write("src/new/export.rs", "pub fn csv() {}\n");
+    eventually(|| notes(&project).contains("no test: src/new/export.rs"));
+    project.sh("rm src/new/export.rs");
+    project.edit("pipeline/01-srs/srs.md", "Limit the list", "Limit the list (deferred)");
+    eventually(|| notes(&project).contains("drift: REQ-003"));
+
+    let first = project.converse("Hello.", vec![]).text();
+    assert!(
+        first.contains("risky: src/new/billing.rs") && first.contains("drift: REQ-003"),
+        "{first}"
+    );
+    assert!(!first.contains("export.rs"));
+    assert!(!project.converse("Hello.", vec![]).text().contains("Observer"));
+
+    project.converse("/forge:watch-stop", vec![]);
+    assert_eq!(observers(&project), [""; 0]);
+    start(&project);
+    project.forge(&["status"]).says("Observer: off");
+}
+
+#[test]
+fn it_outlasts_a_restart_of_the_machine_and_ends_with_its_project() {
+    let project = Sandbox::example();
+    project.forge(&["watch"]).exits(0);
+    project.sh(&format!("kill -9 {}", observers(&project)[0]));
+    eventually(|| project.forge(&["status"]).stdout.contains("Observer: not running"));
+    start(&project);
+    eventually(|| project.forge(&["status"]).stdout.contains("Observer: running"));
+    // A look that is under way may still write to the store.
+    eventually(|| std::fs::remove_dir_all(&project.root).is_ok());
+    eventually(|| observers(&project).is_empty());
+}
+
+#[test]
+fn the_kill_switch_stops_it_and_with_no_client_nothing_starts() {
+    let project = Sandbox::example();
+    let with = |name, value| {
+        Ran::from(project.command(program("forge")).arg("watch").env(name, value).output().unwrap())
+    };
+    with("FORGE_CLAUDE", "absent").exits(0).says("Nothing was started");
+    assert!(observers(&project).is_empty() && !project.has(".git/forge"));
+    with("FORGE_NO_BACKGROUND", "0").exits(0).says("is watching");
+    with("FORGE_NO_BACKGROUND", "1").exits(0).says("FORGE_NO_BACKGROUND is set");
+    assert_eq!(observers(&project), [""; 0]);
+}
+
+#[test]
+fn a_model_sees_only_cited_code_and_shares_the_dreamers_daily_cap() {
+    let project = Sandbox::example();
+    let conflicts = json!({ "conflicts": [{ "id": "REQ-001", "how": "It drops words." }, { "id": "REQ-999", "how": "Made up." }] });
+    let model = Model::new(move |_| reply(conflicts.clone()).using(150_000, 0));
+    project.write(
+        ".forge/config.yaml",
+        &(project.read(".forge/config.yaml") + "cost_cap: {background_usd: 0.03}\n"),
+    );
+    let look = || project.forge_against(&model, &["watch", "--once"]).exits(0);
+    project.write("private.py", "TOKEN = 'not for a model'\n");
+    look().says("no test: private.py");
+    assert!(model.requests().is_empty());
+
+    project.write("src/lib.rs", &(project.read("src/lib.rs") + "pub fn drop_words() {}\n"));
+    look().says("drift, in a model's opinion: REQ-001: It drops words.").omits("REQ-999");
+    look().says("It drops words.");
+    let [request] = &model.requests()[..] else { panic!("{:?}", model.requests().len()) };
+    assert!(request.text().contains("+pub fn drop_words") && !request.text().contains("TOKEN"));
+
+    project.write("src/lib.rs", &(project.read("src/lib.rs") + "pub fn more() {}\n"));
+    look().says("`cost_cap.background_usd` is spent");
+    assert_eq!(model.requests().len(), 1);
+}
+
+#[test]
+fn a_test_that_stops_citing_its_requirement_is_drift() {
+    let project = Sandbox::example();
+    project.sh("sed -i 's/REQ-003//' tests/cli.rs src/lib.rs");
+    project.forge(&["watch", "--once", "--no-model"]).exits(0).says("no longer cites REQ-003");
+}
