@@ -13,7 +13,7 @@ use crate::output::{Format, Output};
 
 /// Makes Claude Code prove its work.
 #[derive(Debug, Parser)]
-#[command(name = "forge", version, max_term_width = 100, after_help = AFTER_HELP)]
+#[command(name = "forge", version, max_term_width = 80, after_help = AFTER_HELP)]
 pub struct Cli {
     /// Run as if started in DIR
     #[arg(short = 'C', value_name = "DIR", global = true, display_order = 100)]
@@ -26,13 +26,13 @@ pub struct Cli {
 }
 
 const AFTER_HELP: &str = "Start with `forge install`, then `forge init` in a project.\n\
-    Exit status: 0 done or passed, 1 a verdict against, 2 bad usage or input, 3 waiting or paused.";
+    Exit status: 0 done or passed, 1 a verdict against, 2 bad usage or input,\n3 waiting or paused.";
 
 #[derive(Debug, Subcommand)]
 enum Command {
     /// Register the plugin with Claude Code, or bring it up to date
     Install(install::Install),
-    /// Remove the plugin from Claude Code, and keep all data
+    /// Remove the plugin from Claude Code, or with --purge all that Forge stored
     Uninstall(uninstall::Args),
     /// Set this folder up as a Forge project
     Init(init::Args),
@@ -124,6 +124,10 @@ enum Command {
     Statusline,
     /// Go on with a command that is waiting or still at work
     Continue(proceed::Args),
+    /// Print a script that completes Forge's commands in a shell
+    Completions(completions::Args),
+    /// Print the JSON Schema of the config or of flows, for an editor
+    Schema(schema::Args),
     /// Run a long command apart from the agent's shell
     #[command(hide = true)]
     Job(job::Args),
@@ -274,6 +278,8 @@ impl Command {
             Self::Stop => stop::run(context),
             Self::Statusline => statusline::run(context),
             Self::Continue(args) => proceed::run(context, args),
+            Self::Completions(args) => Ok(completions::run(context, args)),
+            Self::Schema(args) => Ok(schema::run(args)),
             Self::Job(args) => job::run(args),
             Self::Typed => typed::run(),
         }

@@ -2,6 +2,8 @@
 
 mod cli;
 mod commands;
+#[cfg(test)]
+mod generated;
 mod output;
 mod plugin;
 mod render;

@@ -21,28 +21,31 @@ const GRANTED: [&str; 11] = [
     "rules show",
 ];
 
-/// Each file, by its path in the marketplace.
+/// Each file of the plugin that `install` makes, by its path in the marketplace.
 pub fn files() -> Vec<(Utf8PathBuf, String)> {
-    let author = json!({ "name": "The Forge contributors" });
-    let marketplace = json!({ "name": "forge", "description": DESCRIPTION, "owner": author, "plugins": [{ "name": "forge", "source": "./forge" }] });
-    let manifest = json!({ "name": "forge", "version": env!("CARGO_PKG_VERSION"), "description": DESCRIPTION, "author": author });
-    let json = [
-        (".claude-plugin/marketplace.json", marketplace),
-        ("forge/.claude-plugin/plugin.json", manifest),
-        ("forge/hooks/hooks.json", hooks()),
-    ];
-    let skills = Slash::all()
-        .map(|slash| (format!("forge/skills/{}/SKILL.md", slash.name).into(), skill(slash)));
-    json.into_iter()
-        .map(|(path, value)| (path.into(), format!("{value:#}\n")))
-        .chain(skills)
-        .collect()
+    let program = format!("${{CLAUDE_PLUGIN_ROOT}}/bin/forge-hook{}", std::env::consts::EXE_SUFFIX);
+    marketplace("forge", &program, &[])
 }
 
-fn hooks() -> serde_json::Value {
-    let program = format!("${{CLAUDE_PLUGIN_ROOT}}/bin/forge-hook{}", std::env::consts::EXE_SUFFIX);
+/// A marketplace whose one plugin lies in `folder`, and runs this program as its hook.
+pub fn marketplace(folder: &str, program: &str, arguments: &[&str]) -> Vec<(Utf8PathBuf, String)> {
+    let author = json!({ "name": "The Forge contributors" });
+    let marketplace = json!({ "name": "forge", "description": DESCRIPTION, "owner": author, "plugins": [{ "name": "forge", "source": format!("./{folder}") }] });
+    let manifest = json!({ "name": "forge", "version": env!("CARGO_PKG_VERSION"), "description": DESCRIPTION, "author": author });
+    let json = [
+        (".claude-plugin/marketplace.json".into(), marketplace),
+        (format!("{folder}/.claude-plugin/plugin.json"), manifest),
+        (format!("{folder}/hooks/hooks.json"), hooks(program, arguments)),
+    ];
+    let skills =
+        Slash::all().map(|it| (format!("{folder}/skills/{}/SKILL.md", it.name), skill(it)));
+    let texts = json.into_iter().map(|(path, value)| (path, format!("{value:#}\n")));
+    texts.chain(skills).map(|(path, text)| (path.into(), text)).collect()
+}
+
+fn hooks(program: &str, arguments: &[&str]) -> serde_json::Value {
     // With `args` the client starts the program itself, with no shell in between.
-    let hook = |seconds: u32| json!({ "type": "command", "command": program, "args": [], "timeout": seconds });
+    let hook = |seconds: u32| json!({ "type": "command", "command": program, "args": arguments, "timeout": seconds });
     let mut guard = hook(30);
     guard["onFailure"] = "block".into();
     let returned = json!([{ "matcher": format!("^({OPAQUE_TOOLS}|Skill)$"), "hooks": [hook(30)] }]);

@@ -25,6 +25,7 @@ pub mod profile;
 pub mod report;
 pub mod review;
 pub mod rules;
+pub mod schema;
 pub mod shell;
 pub mod spend;
 pub mod stored;

@@ -12,6 +12,7 @@ pub use forge_dag::Money;
 use jiff::civil::Date;
 use jiff::tz::Offset;
 use jiff::{Timestamp, ToSpan};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use self::statement::{RoleTotal, RunTotal, Statement, Total};
@@ -33,16 +34,20 @@ const ONE_REQUEST: Money = Money::from_micros(DOLLAR / 50);
 pub(crate) const CRUMB: Money = Money::from_micros(DOLLAR / 1000);
 
 /// The config's `cost_cap:` block.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct CostCap {
     /// The most for one run, from its start to its end.
+    #[schemars(with = "f64")]
     pub run_usd: Money,
     /// The most for one UTC day.
+    #[schemars(with = "f64")]
     pub daily_usd: Money,
     /// The most for any 30 days.
+    #[schemars(with = "f64")]
     pub monthly_usd: Money,
     /// The most for the Observer and the Dreamer together, in one UTC day.
+    #[schemars(with = "f64")]
     pub background_usd: Money,
 }
 

@@ -63,16 +63,10 @@ pub fn run(context: &Context, Install { args, statusline: wanted }: Install) -> 
 
 /// Performs the steps and says `done`, or in a dry run lists them.
 pub fn carry_out(context: &Context, args: &Args, steps: &[Step], done: &str) -> Result<Output> {
-    let describe = |step: &Step| match step {
-        Step::Write(path, _) => format!("write {path}"),
-        Step::Copy(from, to) => format!("copy {from} to {to}"),
-        Step::Remove(path) => format!("remove {path}"),
-        Step::Client(arguments) => format!("run {} {}", host::client(), arguments.join(" ")),
-    };
     if !args.dry_run {
         install::perform(steps)?;
     }
-    let steps: Vec<_> = steps.iter().map(describe).collect();
+    let steps: Vec<_> = steps.iter().map(Step::to_string).collect();
     Ok(Output::new(context.format, &json!({ "dry_run": args.dry_run, "steps": steps }), || {
         if args.dry_run && !steps.is_empty() {
             steps.iter().map(|step| format!("Would {step}\n")).collect()

@@ -9,6 +9,7 @@ use crate::output::Output;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
+    /// Which journal it goes in
     kind: Kind,
     /// What to remember, and why
     text: String,

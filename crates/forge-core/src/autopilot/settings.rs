@@ -4,13 +4,14 @@ use std::collections::BTreeMap;
 use std::num::{NonZeroU8, NonZeroU32, NonZeroU64};
 
 use forge_dag::Money;
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::dispatch::{Account, Request, Session};
 use crate::pipeline::{Position, Stage};
 
 /// How autopilot works.
-#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Autopilot {
     /// The most stages in one run.
@@ -26,6 +27,7 @@ pub struct Autopilot {
     /// The same for single stages, by number or command.
     pub models: BTreeMap<Stage, String>,
     /// The most that one dispatch may spend.
+    #[schemars(with = "Option<f64>")]
     pub max_budget_usd: Option<Money>,
     /// How often a stage's work is sent back.
     pub max_heal_attempts: u32,
@@ -35,11 +37,12 @@ pub struct Autopilot {
     pub session_max_dispatches: Option<NonZeroU32>,
     /// The model's context, in tokens. With it, a conversation that is nearly full gives way too.
     pub context_window_size: Option<NonZeroU64>,
+    /// How full the context may get.
     context_threshold_percent: Percent,
 }
 
 /// When an attended run turns to the person.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Checkpoint {
     /// With an agent's questions, and at a gate that it cannot pass.
@@ -51,7 +54,7 @@ pub enum Checkpoint {
 }
 
 /// In hundredths of a percent.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(try_from = "f64")]
 struct Percent(u64);
 

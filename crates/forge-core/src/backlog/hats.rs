@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use forge_gates::prose;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// The loop publishes this whenever it wants the next task.
@@ -13,7 +14,7 @@ pub const DONE: &str = "task.done";
 pub const BLOCKED: &str = "task.blocked";
 
 /// One hat. Forge judges how it fared, and publishes the event for that.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Hat {
     /// What it does.
@@ -32,7 +33,7 @@ pub struct Hat {
 }
 
 /// What a hat can do.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Job {
     /// Chooses a task and says how to go about it.

@@ -2,23 +2,26 @@
 
 use std::collections::BTreeMap;
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 /// Each metric's value, by name.
 pub type Values = BTreeMap<String, f64>;
 
 /// One of them.
-#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Metric {
     /// A command. The last number that it prints is the value.
     pub run: String,
     better: Better,
+    /// How much worse it may get: an amount, or a share such as `5%`.
     #[serde(default)]
+    #[schemars(with = "crate::schema::Scalar")]
     tolerance: Tolerance,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 enum Better {
     Higher,

@@ -5,6 +5,7 @@ use std::num::NonZeroU32;
 use std::time::Duration;
 
 use jiff::{Timestamp, ZonedDateTime};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::hats::{Hat, Hats};
@@ -12,7 +13,7 @@ use super::metrics::Metric;
 use crate::yaml::{self, Pairs, Span};
 
 /// A ready-made set of hats and limits.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Preset {
     /// A planner and a builder.
@@ -25,17 +26,26 @@ pub enum Preset {
 }
 
 /// The block as it is written. What it leaves out is the preset's.
-#[derive(Debug, Clone, Default, PartialEq, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Written {
+    /// The hats and limits to start from.
     preset: Option<Preset>,
+    /// Hats by name. One that is left empty is taken away.
     hats: Option<Pairs<Option<Hat>>>,
+    /// Your own measures, by name.
     metrics: Option<Pairs<Metric>>,
+    /// The most iterations in a run.
     max_iterations: Option<NonZeroU32>,
+    /// The most attempts to build one task.
     max_attempts: Option<NonZeroU32>,
+    /// The most iterations in a row in which no task is done.
     max_idle: Option<NonZeroU32>,
+    /// The longest that a run lasts.
     max_time: Option<Span>,
+    /// Whether it pushes after each task.
     push: Option<bool>,
+    /// The pattern of its commits' subjects.
     subject: Option<String>,
 }
 

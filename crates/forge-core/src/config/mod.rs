@@ -10,6 +10,7 @@ use forge_gates::check::CheckKind;
 use forge_gates::gate::{Criterion, Rule, Section, Severity};
 use forge_gates::inspect::Settings;
 use forge_gates::risk::Risk;
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
@@ -62,7 +63,7 @@ pub struct Config {
 }
 
 /// Paths whose risk a project rates itself. The highest rating that matches stands.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Ratings {
     red: Globs,
@@ -90,58 +91,96 @@ pub struct Check {
 }
 
 /// How to make another checkout ready to run the checks.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Workspace {
     /// Files that git ignores and the checks need. The default is `.env` and its like.
+    #[schemars(with = "Option<Vec<String>>")]
     pub copy: Option<Vec<Utf8PathBuf>>,
     /// A command that installs the dependencies. The default is to borrow the project's.
     pub setup: Option<String>,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-struct File {
+pub(crate) struct File {
+    /// The format's version.
+    #[schemars(with = "u32", range(min = 1, max = 1))]
     version: Version,
+    /// The commands that Forge runs itself to judge the project, by name.
     checks: Option<Pairs<Shorthand<CheckEntry>>>,
+    /// What the project adds to the gates.
     criteria: Option<Vec<CriterionEntry>>,
+    /// The files that hold its requirements, if not the pipeline's own.
+    #[schemars(with = "Option<Globs>")]
     specs: Papers,
+    /// The files that hold its tasks, if not the pipeline's own.
+    #[schemars(with = "Option<Globs>")]
     tasks: Papers,
+    /// Where its profile's gate looks, and what that holds it to.
+    #[schemars(with = "serde_json::Value")]
     profile: Option<Settings>,
+    /// How to make another checkout ready to run the checks.
     workspace: Option<Workspace>,
+    /// Paths whose risk the project rates itself.
     risk: Option<Ratings>,
+    /// What graphs of agents may do.
     orchestration: Option<Orchestration>,
+    /// The models and permissions of headless agents.
     agents: Option<Agents>,
+    /// The backlog loop's hats and limits.
     r#loop: Option<Written>,
+    /// A command that tells you when a hands-off run ends or needs you.
     notify: Option<String>,
+    /// How autopilot works.
     autopilot: Option<Autopilot>,
+    /// The most that headless agents may spend, in dollars.
     cost_cap: Option<CostCap>,
+    /// Allowed, and not read.
+    #[schemars(with = "serde_json::Value")]
     health: IgnoredAny,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct CheckEntry {
+    /// A command for `sh`, from the project's root.
     run: String,
+    /// What it is for. By default, a word in its name says.
+    #[schemars(with = "Option<String>")]
     kind: Option<CheckKind>,
+    /// How long it may run.
     timeout: Option<Span>,
+    /// A JUnit XML, TAP or Jest JSON file that it writes, or a folder of them.
+    #[schemars(with = "Option<String>")]
     report: Option<Utf8PathBuf>,
+    /// The files whose change it bears on.
     #[serde(default)]
     paths: Globs,
+    /// A faster command, in which `{files}` stands for the changed files.
     quick: Option<String>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct CriterionEntry {
+    /// Its name.
     id: String,
+    /// The stage whose gate it joins.
     stage: Stage,
+    /// Its line in briefs.
     description: Option<String>,
+    /// Whether it can hold the gate shut.
     #[serde(default)]
+    #[schemars(with = "String")]
     severity: Severity,
+    /// A command that must exit 0.
     run: Option<String>,
+    /// An artifact's name or a path, which must be written out.
     file: Option<String>,
+    /// With `file`: a regular expression that must match.
     contains: Option<String>,
+    /// With `file`: headings that must have content.
     sections: Option<Vec<String>>,
 }
 

@@ -14,7 +14,9 @@ use serde::{Deserialize, Serialize};
 use crate::dispatch::{Grant, Request, Schema, Tools};
 
 /// What an agent is there to do. Its brief is the file of its name under `roles/`.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "kebab-case")]
 #[expect(missing_docs, reason = "the briefs explain them")]
 pub enum Role {
@@ -40,7 +42,7 @@ pub enum Role {
 }
 
 /// The `agents:` block of the config.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Agents {
     /// The model of each role that is not to have its usual one.

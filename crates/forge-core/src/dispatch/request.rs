@@ -6,6 +6,7 @@ use camino::Utf8PathBuf;
 use forge_dag::Money;
 use forge_gates::digest::Digest;
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Schema, Session};
@@ -72,7 +73,7 @@ pub enum Tools {
 }
 
 /// What an agent may do beyond what the person's own settings allow.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Grant {
     /// Claude Code's allow rules, such as `Bash(cargo test *)`. `Edit` alone covers every file in

@@ -4,10 +4,11 @@ use std::num::NonZeroUsize;
 
 use forge_dag::Money;
 use forge_dag::flow::Limits;
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 /// What graphs of agents may do. The switches are independent of each other.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Orchestration {
     /// Whether an agent may start a flow. A person always may.
@@ -25,6 +26,7 @@ pub struct Orchestration {
     /// The most nodes, items and children in a run.
     pub max_total: NonZeroUsize,
     /// The most that a run's estimates may add up to.
+    #[schemars(with = "Option<f64>")]
     pub max_budget_usd: Option<Money>,
     /// Whether progress is told on stderr.
     pub narrate: bool,

@@ -115,9 +115,13 @@ mod tests {
             ["src/auth.py", "a.py", "b.py", "c.py", "d.py", "README.md"]
                 .map(|path| Edit::new(path, Some("a"), Some("b"))),
         );
-        insta::assert_snapshot!(check(&edits, &["d.py"]), @"");
+        insta::assert_snapshot!(check(&edits, &["d.py"]), @"
+        risky: src/auth.py changed, and its path is about authentication
+        no test: d.py changed, and no test names it
+        no test: src/auth.py, a.py, b.py and 1 more changed, and no test did
+        ");
         edits.push(Edit::new("tests/test_a.py", Some("a"), Some("b")));
-        insta::assert_snapshot!(check(&edits, &[]), @"");
+        insta::assert_snapshot!(check(&edits, &[]), @"risky: src/auth.py changed, and its path is about authentication");
     }
 
     #[test]

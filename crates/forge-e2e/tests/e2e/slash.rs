@@ -15,7 +15,6 @@ fn status_costs_no_request_and_the_others_reach_the_model() {
         ("/forge:why g1-003", "G1-003 belongs to stage 1"),
         ("/forge:why $(touch made) don't", "is not a criterion"),
         ("/forge:doctor", "Forge is healthy"),
-        ("/forge:health-check", "it denied a write of code"),
         ("/forge:resume", "You are the requirements analyst"),
         ("/forge:product", "Run `forge advance`"),
     ];
@@ -91,4 +90,65 @@ fn a_person_at_the_terminal_overrides_accepts_and_turns_forge_off() {
     terminal.enter("/forge:on").expect("Forge is on again").expect("Reply1of1.");
     terminal.enter("Write it now").expect("Reply1of2.");
     assert!(!project.has("file2.py"));
+}
+
+#[test]
+fn every_slash_command_answers_through_the_client() {
+    let project = Sandbox::example().with_plugin();
+    let stages = "srs product arch spec plan build eval deploy monitor feedback resolve release";
+    let briefs =
+        stages.split(' ').zip(1..).map(|(name, number)| (name, format!("# Stage {number}")));
+    let others = [
+        ("forge tidy up", "forge continue "),
+        ("verify", "Run `forge verify`"),
+        ("review", "forge continue "),
+        ("flow", "no flows"),
+        ("init", "nothing was changed"),
+        ("adopt --dry-run", "has passed stages under Forge already"),
+        ("set-profile", "ml-pipeline"),
+        ("autopilot", "forge continue "),
+        ("autopilot-stop", "Nothing is running"),
+        ("sprint", "sprint"),
+        ("status", "Observer: off"),
+        ("resume", "# Stage 12"),
+        ("why REQ-001 --deep", "forge continue "),
+        ("rules", "has no rules"),
+        ("doctor", "ok       gates"),
+        ("accept tests fine", "only a person"),
+        ("force-advance fine", "only a person"),
+        ("cycle", "only a person"),
+        ("off", "only a person"),
+        ("on", "Forge is on again"),
+        ("lessons add \"Pin the compiler\"", "Pin the compiler"),
+        ("skills", "skill"),
+        ("graduate", "graduate"),
+        ("dreamer-run", "1 of 1 can be recalled"),
+        ("retro", "retrospective"),
+        ("watch --no-model", "The Observer is watching"),
+        ("watch-stop", "The Observer is off"),
+        ("health-check", "it denied a write of code"),
+        ("code-hygiene", "forge continue "),
+        ("docs-refresh", "forge continue "),
+    ];
+    let mut names = Vec::new();
+    for (typed, expected) in briefs.chain(others.map(|(typed, text)| (typed, text.to_owned()))) {
+        let conversation = project.converse(&format!("/forge:{typed}"), vec![]);
+        // What Forge attached for the model, or else showed the person in its place.
+        let text = conversation.text();
+        let said = match text.rsplit_once("UserPromptExpansion hook additional context") {
+            Some((_, attached)) => attached.split("# Environment").next().unwrap(),
+            None => conversation.result["result"]
+                .as_str()
+                .unwrap()
+                .split("Original prompt")
+                .next()
+                .unwrap(),
+        };
+        let said = said.replace(&format!("/forge:{typed}"), "");
+        assert!(said.contains(&expected) && !said.contains("unexpected"), "/forge:{typed}: {said}");
+        names.extend(typed.split(' ').next());
+    }
+    names.sort();
+    let installed = project.sh("LC_ALL=C ls ~/.forge/plugin/forge/skills").stdout;
+    assert_eq!(names, Vec::from_iter(installed.lines()));
 }

@@ -100,10 +100,10 @@ fn the_kill_switch_stops_it_and_with_no_client_nothing_starts() {
 fn a_model_sees_only_cited_code_and_shares_the_dreamers_daily_cap() {
     let project = Sandbox::example();
     let conflicts = json!({ "conflicts": [{ "id": "REQ-001", "how": "It drops words." }, { "id": "REQ-999", "how": "Made up." }] });
-    let model = Model::new(move |_| reply(conflicts.clone()).using(150_000, 0));
+    let model = Model::new(move |_| reply(conflicts.clone()).using(50_000, 0));
     project.write(
         ".forge/config.yaml",
-        &(project.read(".forge/config.yaml") + "cost_cap: {background_usd: 0.03}\n"),
+        &(project.read(".forge/config.yaml") + "cost_cap: {background_usd: 0.024}\n"),
     );
     let look = || project.forge_against(&model, &["watch", "--once"]).exits(0);
     project.write("private.py", "TOKEN = 'not for a model'\n");

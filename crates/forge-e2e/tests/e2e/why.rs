@@ -28,7 +28,7 @@ fn rules_lessons_and_requirements_are_explained_with_no_pipeline() {
     let data = project.forge(&["why", "history", "--json"]).json();
     assert_eq!(data["refusals"][0]["details"]["tool"], "Bash");
     project.forge(&["why", data["lessons"][0]["id"].as_str().unwrap()]).exits(0).says("Rebase");
-    project.forge(&["why", "fr-1"]).exits(0).says("SRS.md:1");
+    project.forge(&["why", "fr-001"]).exits(0).says("SRS.md:1");
     project.forge(&["why", "histroy"]).exits(2).says("did you mean `history`?");
 }
 

@@ -26,6 +26,20 @@ impl Marker {
         &OWN
     }
 
+    /// The one on all the background work that shares this home of Forge's.
+    pub fn background() -> Self {
+        Self(
+            forge_gates::digest::Digest::of(super::host::forge_home().as_str())
+                .to_string()
+                .to_uppercase(),
+        )
+    }
+
+    /// The other processes that carry it.
+    pub fn carriers(&self) -> Vec<u32> {
+        platform::signal_marked(&format!("{}=1", self.variable()), None)
+    }
+
     /// Marks a command and all that it will start.
     pub fn put_on(&self, command: &mut Command) {
         command.env(self.variable(), "1");
@@ -36,7 +50,7 @@ impl Marker {
         let entry = format!("{}=1", self.variable());
         let outlasts = |signal| {
             let started = Instant::now();
-            while platform::signal_marked(&entry, signal) {
+            while !platform::signal_marked(&entry, signal).is_empty() {
                 if started.elapsed() > GRACE {
                     return true;
                 }
@@ -44,7 +58,7 @@ impl Marker {
             }
             false
         };
-        let found = platform::signal_marked(&entry, Some(Signal::Term));
+        let found = !platform::signal_marked(&entry, Some(Signal::Term)).is_empty();
         if found && outlasts(None) {
             outlasts(Some(Signal::Kill));
         }

@@ -29,10 +29,10 @@ pub(crate) fn detached(program: &Utf8Path, log: &Utf8Path) -> Command {
     command
 }
 
-/// Signals every other process that has this entry, `NAME=value`, in its environment, and says
-/// whether there was one. Where the system has no such signal, the process is only counted.
-pub(crate) fn signal_marked(entry: &str, signal: Option<Signal>) -> bool {
-    let Ok(mut system) = System::new() else { return false };
+/// Signals every other process that has this entry, `NAME=value`, in its environment, and gives
+/// their IDs. Where the system has no such signal, a process is only named.
+pub(crate) fn signal_marked(entry: &str, signal: Option<Signal>) -> Vec<u32> {
+    let Ok(mut system) = System::new() else { return Vec::new() };
     let wanted = ProcessRefreshKind::nothing().without_tasks().with_environ(UpdateKind::Always);
     system.refresh_processes_specifics(ProcessesToUpdate::All, true, wanted);
     let others = system.processes().values().filter(|it| it.pid().as_u32() != std::process::id());
@@ -40,7 +40,7 @@ pub(crate) fn signal_marked(entry: &str, signal: Option<Signal>) -> bool {
     for process in &marked {
         signal.and_then(|signal| process.kill_with(signal));
     }
-    !marked.is_empty()
+    marked.iter().map(|process| process.pid().as_u32()).collect()
 }
 
 #[cfg(unix)]

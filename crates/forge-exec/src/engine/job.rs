@@ -12,6 +12,7 @@ use forge_gates::digest::Digest;
 use serde::{Deserialize, Serialize};
 
 use crate::effects::claim::Claim;
+use crate::effects::marker::Marker;
 use crate::effects::{files, host, platform, store};
 use crate::project::Project;
 use crate::{Error, Result};
@@ -166,7 +167,7 @@ impl Job {
     fn start(&self) -> Result<()> {
         files::remove(&self.folder.join(STARTED))?;
         let mut command = platform::detached(&host::sibling("forge"), &self.folder.join(NARRATION));
-        command.arg("job").arg(&self.folder);
+        Marker::background().put_on(command.arg("job").arg(&self.folder));
         platform::launch(command).map_err(|cause| Error::Start { program: "sh".into(), cause })
     }
 

@@ -2,14 +2,17 @@
 //!
 //! Both programs are copied into the plugin, so its hook cannot go missing while the plugin loads.
 
+use std::fmt;
 use std::process::Command;
 
 use camino::Utf8PathBuf;
 use forge_core::guard::Act;
 
+use super::purge;
 use crate::effects::client::{Client, PLUGIN_ID};
-use crate::effects::files;
 use crate::effects::host::{self, Caller};
+use crate::effects::marker::Marker;
+use crate::effects::{files, git};
 use crate::{Error, Result};
 
 const PROGRAMS: [&str; 2] = ["forge", "forge-hook"];
@@ -25,6 +28,36 @@ pub enum Step {
     Remove(Utf8PathBuf),
     /// Runs Claude Code with these arguments.
     Client(Vec<String>),
+    /// Ends every Observer and job.
+    Halt,
+    /// Saves whatever only one of Forge's worktrees has in its repository, and removes the worktree.
+    Vacate(Utf8PathBuf),
+    /// Saves these files of a project under a ref, since no commit has them.
+    Save(Utf8PathBuf, Vec<Utf8PathBuf>),
+    /// Deletes a ref of the repository in a folder.
+    Forget(Utf8PathBuf, String),
+    /// Removes a folder if nothing but empty folders is left in it.
+    Tidy(Utf8PathBuf),
+}
+
+impl fmt::Display for Step {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Write(path, _) => write!(f, "write {path}"),
+            Self::Copy(from, to) => write!(f, "copy {from} to {to}"),
+            Self::Remove(path) => write!(f, "remove {path}"),
+            Self::Client(arguments) => write!(f, "run {} {}", host::client(), arguments.join(" ")),
+            Self::Halt => write!(f, "stop Forge's background work"),
+            Self::Vacate(tree) => {
+                write!(f, "remove the worktree {tree}, saving any work under refs/forge/")
+            }
+            Self::Save(_, files) => {
+                write!(f, "save uncommitted files under refs/forge/, {} in all", files.len())
+            }
+            Self::Forget(_, name) => write!(f, "delete {name}, which is merged"),
+            Self::Tidy(folder) => write!(f, "remove {folder} if it is then empty"),
+        }
+    }
 }
 
 /// The marketplace that holds the plugin, under Forge's home.
@@ -98,8 +131,11 @@ pub fn plan_uninstall(caller: Caller) -> Result<Vec<Step>> {
     let plugin = plugin.map(|_| client(&["plugin", "uninstall", PLUGIN_ID, "--keep-data"]));
     let registered = claude.as_ref().map(Client::marketplace).transpose()?.flatten();
     let registration = registered.map(|_| client(&["plugin", "marketplace", "remove", "forge"]));
-    Ok(super::statusline::plan_unset()
+    // No conversation would be left to hear from an Observer.
+    let halt = Marker::background().carriers().first().map(|_| Step::Halt);
+    Ok(halt
         .into_iter()
+        .chain(super::statusline::plan_unset())
         .chain(plugin)
         .chain(registration)
         .chain(marketplace().exists().then(|| Step::Remove(marketplace())))
@@ -113,6 +149,17 @@ pub fn perform(steps: &[Step]) -> Result<()> {
         Step::Copy(from, to) => files::copy(from, to),
         Step::Remove(path) => files::remove(path),
         Step::Client(arguments) => Client::personal().ask(arguments).map(drop),
+        Step::Halt => {
+            Marker::background().sweep();
+            Ok(())
+        }
+        Step::Vacate(tree) => purge::vacate(tree),
+        Step::Save(root, files) => purge::save(root, files),
+        Step::Forget(folder, name) => git::run(folder, &["update-ref", "-d", name]).map(drop),
+        Step::Tidy(folder) if files::under(folder).is_empty() && !folder.is_symlink() => {
+            files::remove(folder)
+        }
+        Step::Tidy(_) => Ok(()),
     })
 }
 

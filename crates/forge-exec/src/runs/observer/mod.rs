@@ -177,6 +177,7 @@ impl<'a> Observer<'a> {
             .args(["-C", self.project.root.as_str(), "watch", "serve"])
             .current_dir(host::home());
         Marker(wish.marker.clone()).put_on(&mut command);
+        Marker::background().put_on(&mut command);
         platform::launch(command).map_err(|cause| Error::Start { program: "sh".into(), cause })
     }
 
