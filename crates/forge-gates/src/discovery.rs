@@ -27,31 +27,56 @@ pub enum Role {
 /// Where tools keep their specs, which a project may well have git ignore.
 pub const FOLDERS: [&str; 4] = [".kiro/specs", ".planning", "openspec", "specs"];
 
-/// Folders whose documents are someone else's, blank, or of the past.
-const FOREIGN: [&str; 22] = [
-    ".claude",
-    ".github",
-    "_archive",
-    "archive",
-    "archived",
-    "checklists",
-    "commands",
-    "example",
-    "examples",
-    "fixtures",
-    "node_modules",
-    "prompts",
-    "samples",
-    "skills",
-    "spikes",
-    "template",
-    "templates",
-    "test",
-    "testdata",
-    "tests",
-    "third_party",
-    "vendor",
+/// Why a folder's files are not the product's own.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Foreign {
+    /// They are someone else's.
+    Vendored,
+    /// A build wrote them.
+    Built,
+    /// They are tests, their data, examples or templates.
+    Sample,
+    /// Its documents are a tool's or of the past. Code in a folder so named is the product's.
+    Paperwork,
+}
+
+/// The folders that are not the product's own, in any letter case.
+pub const FOREIGN: [(Foreign, &[&str]); 4] = [
+    (Foreign::Vendored, &["node_modules", "pods", "third_party", "vendor"]),
+    (Foreign::Built, &["build", "dist"]),
+    (
+        Foreign::Sample,
+        &[
+            "__fixtures__",
+            "__tests__",
+            "example",
+            "examples",
+            "fixtures",
+            "samples",
+            "spikes",
+            "templates",
+            "test",
+            "testdata",
+            "tests",
+        ],
+    ),
+    (
+        Foreign::Paperwork,
+        &[
+            ".claude",
+            ".github",
+            "_archive",
+            "archive",
+            "archived",
+            "checklists",
+            "commands",
+            "prompts",
+            "skills",
+            "template",
+        ],
+    ),
 ];
+
 /// Folders that hold documents of any kind, and so name no feature.
 const GENERAL: [&str; 14] = [
     "design",
@@ -118,9 +143,40 @@ pub fn feature(path: &Utf8Path) -> Option<&str> {
     folders.into_iter().rfind(|name| !is_general(name)).filter(|_| !path.starts_with("pipeline"))
 }
 
+/// For each folder above a file that is not the product's own, the reason.
+pub fn foreign(path: &Utf8Path) -> impl Iterator<Item = Foreign> {
+    let folders = path.parent().into_iter().flat_map(Utf8Path::iter);
+    let parents = std::iter::once("").chain(folders.clone());
+    let is_package =
+        |&(parent, name): &(&str, &str)| name == "example" && ["com", "org"].contains(&parent);
+    parents.zip(folders).filter(move |pair| !is_package(pair)).filter_map(|(_, name)| {
+        let is_named = |names: &[&str]| names.iter().any(|it| it.eq_ignore_ascii_case(name));
+        FOREIGN.iter().find(|(_, names)| is_named(names)).map(|&(reason, _)| reason)
+    })
+}
+
+/// Whether a file is the product's own, and not its tests' data, its examples or others' code.
+pub fn is_own(path: &Utf8Path) -> bool {
+    foreign(path).all(|reason| reason == Foreign::Paperwork)
+}
+
 /// Whether a file belongs to a proposed change to OpenSpec's standing specs.
 pub fn is_proposal(path: &Utf8Path) -> bool {
-    path.as_str().contains("openspec/changes/")
+    change(path).is_some()
+}
+
+/// The folder of that change.
+pub(crate) fn change(path: &Utf8Path) -> Option<&str> {
+    let (_, inside) = path.as_str().split_once("openspec/changes/")?;
+    Some(&path.as_str()[..path.as_str().len() - inside.len() + inside.find('/')?])
+}
+
+/// Whether a spec and a task list are of one change, or else of one feature.
+pub fn go_together(one: &Utf8Path, other: &Utf8Path) -> bool {
+    match (change(one), change(other)) {
+        (Some(one), Some(other)) => one == other,
+        _ => feature(one) == feature(other),
+    }
 }
 
 fn classify(path: &Utf8Path) -> Option<Found> {
@@ -130,12 +186,16 @@ fn classify(path: &Utf8Path) -> Option<Found> {
     })?;
     let (stem, lower) = (stem.to_lowercase(), path.parent()?.as_str().to_lowercase());
     let folders: Vec<_> = lower.split('/').collect();
-    // A feature or a capability may have any name, "templates" too.
-    let is_foreign = |at: usize| {
-        FOREIGN.contains(&folders[at])
-            && !(at > 0 && at + 1 == folders.len() && folders[at - 1] == "specs")
+    // A feature, a capability or a change may have any name, "templates" too.
+    let is_chosen = |at: usize| match folders[..at] {
+        [.., "specs"] => at + 1 == folders.len(),
+        [.., "openspec", "changes"] => folders[at] != "archive",
+        _ => false,
     };
-    if (0..folders.len()).any(is_foreign) || folders[0] == "pipeline" {
+    let usual = path.iter().enumerate().filter(|&(at, _)| at >= folders.len() || !is_chosen(at));
+    if foreign(&usual.map(|(_, part)| part).collect::<Utf8PathBuf>()).next().is_some()
+        || folders[0] == "pipeline"
+    {
         return None;
     }
     let found = |role, open: &[usize]| {
@@ -173,6 +233,28 @@ fn escape(name: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn documents_and_code_are_set_aside_by_one_list() {
+        let judge = |folder: &str| {
+            let path = Utf8PathBuf::from(folder).join("tasks.md");
+            (is_own(&path), !discover([&path]).is_empty())
+        };
+        for folder in ["ios/Pods/a", "dist", "Tests", "samples/a", "src/__fixtures__"] {
+            assert_eq!(judge(folder), (false, false), "{folder}");
+        }
+        assert_eq!(["src/commands", "openspec/changes/archive/a"].map(judge), [(true, false); 2]);
+        assert_eq!(judge("src/com/example"), (true, true));
+        assert!(judge("specs/build").1 && judge("openspec/changes/templates").1);
+    }
+
+    #[test]
+    fn a_change_goes_with_its_own_tasks() {
+        let with = |tasks: &str| {
+            go_together("openspec/changes/fan/specs/kiln/spec.md".into(), tasks.into())
+        };
+        assert!(with("openspec/changes/fan/tasks.md") && !with("openspec/changes/kiln/tasks.md"));
+    }
 
     #[test]
     fn each_tools_files_are_found_with_their_features() {

@@ -32,6 +32,29 @@ pub(crate) enum Form {
 
 const SEPARATORS: [char; 12] = [':', '：', '—', '–', '-', '.', ')', ']', '|', '·', ' ', '\n'];
 
+/// Columns that say what a row is about.
+const TITLES: [&str; 19] = [
+    "title",
+    "name",
+    "description",
+    "requirement",
+    "task",
+    "summary",
+    "statement",
+    "anforderung",
+    "beschreibung",
+    "exigence",
+    "requisito",
+    "descripción",
+    "descrição",
+    "требование",
+    "описание",
+    "内容",
+    "説明",
+    "描述",
+    "설명",
+];
+
 /// Every entry of a document. Under one of `nouns`, a heading such as "Requirement 3" or
 /// "Requirement: Two-factor login" is one too.
 pub(crate) fn entries(document: &Document, nouns: &[&str]) -> Vec<Entry> {
@@ -165,7 +188,10 @@ fn leading<'a>(text: &'a str, scheme: &Scheme<'_>) -> Option<(Cow<'a, str>, &'a 
 }
 
 fn in_heading<'a>(text: &'a str, scheme: &Scheme<'_>) -> Option<(Cow<'a, str>, &'a str)> {
-    let unnumbered = text.trim_start_matches(|c: char| !c.is_alphabetic());
+    let opens = |&(at, c): &(usize, char)| {
+        c.is_alphabetic() || (id::starts_word(text, at) && !id::first_word(&text[at..]).is_empty())
+    };
+    let unnumbered = &text[text.char_indices().find(opens)?.0..];
     let after_noun = scheme.nouns.iter().find_map(|noun| {
         let (word, rest) = unnumbered.split_at_checked(noun.len())?;
         let is_apart = rest.starts_with([' ', ':', '：'])
@@ -204,9 +230,8 @@ fn in_row<'a>(
     let mut cells = document.blocks[at].cells();
     let first = document.blocks[at].cells().find(|cell| cell.contains(char::is_alphabetic));
     let (id, rest) = document.cell(at, &["id"]).and_then(leading).or_else(|| leading(first?))?;
-    let named = ["title", "name", "description", "requirement", "task", "summary", "statement"];
     let says = |cell: &&str| prose::weight([*cell]) > 0;
-    let title = Some(rest).filter(says).or(document.cell(at, &named).filter(says));
+    let title = Some(rest).filter(says).or(document.cell(at, &TITLES).filter(says));
     Some((id, title.or_else(|| cells.find(says)).unwrap_or_default()))
 }
 

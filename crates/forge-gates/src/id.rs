@@ -29,6 +29,9 @@ const STANDARDS: [&str; 17] = [
 const TOPICS: [&str; 11] =
     ["DO", "EC", "ES", "HTML", "HTTP", "MD", "MP", "OAUTH", "SOC", "TLS", "V"];
 
+/// The most letters in the first word of an ID.
+const LONGEST_PREFIX: usize = 12;
+
 impl Id {
     /// Takes any text as an ID.
     pub fn new(text: impl Into<String>) -> Self {
@@ -81,6 +84,11 @@ impl Id {
         if self.is_named() { "" } else { family(self.key()) }
     }
 
+    /// What comes before its number, as it was written: `req_auth_` for `req_auth_7`.
+    pub fn stem(&self) -> &str {
+        before_number(self.local())
+    }
+
     /// The ID of which this one is a dotted child.
     pub fn parent(&self) -> Option<Self> {
         self.local().rsplit_once('.').map(|(parent, _)| Self::within(self.feature(), parent))
@@ -115,6 +123,8 @@ pub(crate) fn slug(name: &str) -> String {
 pub(crate) fn key(text: &str) -> String {
     let mut key = String::with_capacity(text.len() + 1);
     let mut last = '-';
+    let (prefix, text) = text.split_at(mixed_prefix(text));
+    key.extend(prefix.chars().map(|c| c.to_ascii_uppercase()));
     for c in text.chars().map(|c| if c == '_' { '-' } else { c }) {
         if (c.is_ascii_digit() && last.is_alphabetic()) || (c.is_alphabetic() && last.is_numeric())
         {
@@ -127,7 +137,27 @@ pub(crate) fn key(text: &str) -> String {
 }
 
 pub(crate) fn family(key: &str) -> &str {
-    key[..key.find(|c: char| c.is_ascii_digit()).unwrap_or(key.len())].trim_end_matches('-')
+    before_number(key).trim_end_matches('-')
+}
+
+fn before_number(id: &str) -> &str {
+    let from = mixed_prefix(id);
+    &id[..id[from..].find(|c: char| c.is_ascii_digit()).map_or(id.len(), |at| from + at)]
+}
+
+/// The length of a prefix whose digits are part of its name, as in `2FA-01` or `I18N-3`, or else 0.
+fn mixed_prefix(text: &str) -> usize {
+    let end = text.bytes().take(LONGEST_PREFIX).take_while(u8::is_ascii_alphanumeric).count();
+    let (prefix, rest) = text.split_at(end);
+    let is_mixed = prefix.ends_with(|c: char| c.is_ascii_alphabetic())
+        && (1..=3).contains(&prefix.bytes().filter(u8::is_ascii_digit).count())
+        && rest.starts_with(['-', '_']);
+    // In `T001a_login` the digits are the number.
+    let is_numbered = || {
+        let mut rest = rest.bytes().take_while(|c| c.is_ascii_alphanumeric() || b"-_".contains(c));
+        rest.any(|c| c.is_ascii_digit())
+    };
+    if is_mixed && is_numbered() { end } else { 0 }
 }
 
 /// The length of the ID that opens a text, if one does.
@@ -135,17 +165,21 @@ pub(crate) fn token(text: &str) -> Option<usize> {
     let head = first_word(text);
     let known =
         || WELL_KNOWN.iter().chain(&["T", "TASK", "FB"]).any(|k| k.eq_ignore_ascii_case(head));
-    let separated = text[head.len()..].starts_with(['-', '_']);
+    let rest = &text[head.len()..];
+    let separated = rest.starts_with(['-', '_']);
+    // A product's name may end in a digit and still head a category: `OAUTH2-01`.
+    let is_category = matches!(rest.as_bytes(), [b'0'..=b'9', b'-', b'0'..=b'9', b'0'..=b'9', after @ ..]
+        if !after.first().is_some_and(u8::is_ascii_digit));
     let lower = head.chars().any(char::is_lowercase);
     let short = head.len() <= 4 && head.is_ascii();
-    let plausible = if lower { separated && known() } else { separated || short };
-    if head.is_empty() || head.chars().nth(12).is_some() || !plausible {
+    let plausible = if lower { separated && known() } else { separated || short || is_category };
+    if head.is_empty() || head.chars().nth(LONGEST_PREFIX).is_some() || !plausible {
         return None;
     }
     let length = extent(text, head.len())?;
     let number = text[head.len()..length].strip_prefix('-').unwrap_or_default();
     let is_standard = STANDARDS.contains(&head) || (TOPICS.contains(&head) && number.len() != 2);
-    if is_standard && !number.starts_with('0') {
+    if is_standard && !number.starts_with('0') && !is_category {
         return None;
     }
     let priority = matches!(&text[..length], "P0" | "P1" | "P2" | "P3" | "P4" | "S3" | "K8S");
@@ -160,8 +194,11 @@ pub(crate) fn lowered(text: &str) -> Option<String> {
     (upper != word && token(&upper) == Some(upper.len())).then_some(upper)
 }
 
-/// The letters that open a text, up to where its script changes.
+/// The prefix that opens a text: one such as `2FA`, or else its letters up to where its script changes.
 pub(crate) fn first_word(text: &str) -> &str {
+    if let end @ 1.. = mixed_prefix(text) {
+        return &text[..end];
+    }
     let unspaced = text.starts_with(is_unspaced);
     &text[..text
         .find(|c: char| !c.is_alphabetic() || is_unspaced(c) != unspaced)
@@ -209,7 +246,7 @@ pub(crate) fn extent(text: &str, head: usize) -> Option<usize> {
 pub(crate) fn tokens(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let mut next = 0;
     text.char_indices().filter_map(move |(at, c)| {
-        if at < next || !c.is_alphabetic() || !starts_word(text, at) {
+        if at < next || !c.is_alphanumeric() || !starts_word(text, at) {
             return None;
         }
         next = at + token(&text[at..])?;
@@ -297,6 +334,16 @@ mod tests {
     #[test]
     fn an_id_ends_before_a_slug_or_the_other_end_of_a_range() {
         insta::assert_snapshot!(check("ADR-001-use-sqlite REQ-001-REQ-005 はREQ-9を"), @"ADR-001 REQ-001 REQ-005 REQ-9");
+    }
+
+    #[test]
+    fn a_prefix_may_hold_digits() {
+        let ids = "2FA-01 3D-VIEW-2 I18N-3 M2M-01 OAUTH2-01 V2-10 S3-01";
+        assert_eq!(check(ids), ids);
+        let families: Vec<_> = ids.split(' ').map(|id| Id::new(id).family().to_owned()).collect();
+        assert_eq!(families, ["2FA", "3D-VIEW", "I18N", "M2M", "OAUTH", "V", "S"]);
+        assert_eq!((Id::new("2fa_01").stem(), Id::new("2fa_01")), ("2fa_", Id::new("2FA-01")));
+        assert_eq!(check("2FA 3D-PRINT 2024-01 5V-12V 1080P-60 2nd-3 SHA3-256"), "");
     }
 
     #[test]

@@ -32,6 +32,8 @@ pub(crate) struct Block {
     pub text: String,
     /// How many lists enclose it.
     pub depth: usize,
+    /// The number that is written before an item of an ordered list.
+    pub number: Option<u32>,
     /// It opens in bold, or as code.
     pub stressed: bool,
     pub struck: bool,
@@ -98,6 +100,11 @@ impl Document {
     /// The feature that a block belongs to.
     pub(crate) fn feature(&self, at: usize) -> Option<&str> {
         self.files[self.blocks[at].file].feature.as_deref()
+    }
+
+    /// The file that a block is in.
+    pub(crate) fn file_of(&self, at: usize) -> &Utf8Path {
+        &self.files[self.blocks[at].file].path
     }
 
     /// Its first file.
@@ -197,6 +204,15 @@ mod tests {
         21 Paragraph depth 0 "R-1: first\n"
         22 Paragraph depth 0 "R-2: second"
         "##);
+    }
+
+    #[test]
+    fn underscores_in_a_path_are_no_emphasis() {
+        let text = "__Add__ src/__init__.py, __main__.py and __tests__/a.ts. _Do it_. _a_/_b_";
+        let read = &Document::new("a.md", text).blocks[0].text;
+        assert!(
+            read.starts_with("Add src/__init__.py, __main__.py and __tests__/a.ts. Do it. a/b")
+        );
     }
 
     #[test]

@@ -1,10 +1,13 @@
 //! Reads tasks, their marks and their dependencies from a plan's Markdown structure.
 
+mod phases;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use camino::Utf8PathBuf;
 
+use self::phases::Phases;
 use crate::catalog::{self, Catalog};
 use crate::digest::Digest;
 use crate::discovery;
@@ -13,7 +16,7 @@ use crate::id::{self, Id};
 use crate::location::Location;
 use crate::markdown::{Document, Kind};
 use crate::prose::{self, Folded};
-use crate::spec::{Requirement, Spec};
+use crate::spec::Spec;
 use crate::standing::{self, Standing};
 
 /// The tasks that a document lists.
@@ -25,6 +28,8 @@ pub struct Plan {
     pub duplicates: Vec<(Id, Location)>,
     /// Every stated dependency, those on undefined tasks too.
     pub dependencies: Vec<Dependency>,
+    /// Open tasks whose phase is ticked, by position, each with the place of that tick.
+    pub contradictions: Vec<(usize, Location)>,
 }
 
 /// One task.
@@ -74,7 +79,8 @@ impl Plan {
     /// Reads a document. A task is a checkbox of any style, a heading, a line or a table row with an
     /// ID, or a row with a status.
     pub fn read(document: &Document, spec: &Spec) -> Self {
-        let definitions = entry::definitions(document, candidates(document, spec));
+        let phases = Phases::new(document);
+        let definitions = entry::definitions(document, candidates(document, spec, &phases));
         let mut tasks = Vec::with_capacity(definitions.first.len());
         for (position, entry) in definitions.first.iter().enumerate() {
             let next =
@@ -106,10 +112,14 @@ impl Plan {
             task.standing = task.standing.or(Standing::of_entry(document, remark.blocks.clone()));
             task.requirements.extend(cited(document, remark.blocks.clone(), spec));
         }
-        inherit(document, spec, &mut tasks);
+        inherit(document, spec, &phases, &mut tasks);
         gather(document, &mut tasks);
         let place = |entry: Entry| (entry.id, document.locate(entry.blocks.start, 0));
+        let open =
+            tasks.iter().enumerate().filter(|(_, task)| task.standing == Some(Standing::Open));
+        let ticked = open.filter_map(|(at, task)| Some((at, phases.tick_over(task.blocks.start)?)));
         Self {
+            contradictions: ticked.collect(),
             tasks,
             duplicates: definitions.repeated.into_iter().map(place).collect(),
             dependencies,
@@ -139,6 +149,13 @@ impl Task {
         id::token(self.id.local()).is_some()
     }
 
+    /// How a commit names it, if it is a plan of a phase: `(02-01)`, as in `feat(02-01): …`.
+    pub fn scope(&self) -> Option<String> {
+        let local = self.id.local();
+        (local.starts_with(|c: char| c.is_ascii_digit()) && local.contains('-') && !self.has_id())
+            .then(|| format!("({local})"))
+    }
+
     /// Whether it is marked as finished.
     pub fn is_done(&self) -> bool {
         self.standing == Some(Standing::Done)
@@ -146,7 +163,7 @@ impl Task {
 }
 
 /// Every block that reads as a task, in order.
-fn candidates(document: &Document, spec: &Spec) -> Vec<Entry> {
+fn candidates(document: &Document, spec: &Spec, phases: &Phases<'_>) -> Vec<Entry> {
     let families: BTreeSet<_> =
         spec.requirements.iter().map(|r| r.id.family()).filter(|f| !f.is_empty()).collect();
     let is_task = |entry: &Entry| {
@@ -191,7 +208,10 @@ fn candidates(document: &Document, spec: &Spec) -> Vec<Entry> {
         }
         let names_other = || block.cells().next().is_some_and(|cell| id::token(cell).is_some());
         if at >= steps_until && (block.checkbox().is_some() || (tracked && !names_other())) {
-            let mut entry = unnamed(document, at);
+            if phases.is_no_task(at) {
+                continue;
+            }
+            let mut entry = unnamed(document, at, phases);
             // A table of progress goes over a checklist once more.
             let sums_up = |task: &Entry| {
                 let listed = &document.blocks[task.blocks.start];
@@ -212,7 +232,7 @@ fn candidates(document: &Document, spec: &Spec) -> Vec<Entry> {
 }
 
 /// A task that has at most a number: `17.1 Update the types`.
-fn unnamed(document: &Document, at: usize) -> Entry {
+fn unnamed(document: &Document, at: usize, phases: &Phases<'_>) -> Entry {
     let block = &document.blocks[at];
     let cell = || block.cells().find(|cell| cell.contains(char::is_alphabetic));
     let text = document.cell(at, &["task", "title", "item"]).or_else(cell).unwrap_or_default();
@@ -225,7 +245,7 @@ fn unnamed(document: &Document, at: usize) -> Entry {
     });
     let (id, title) = match numbered {
         Some((number, title)) => (number.trim_end_matches('.').to_owned(), title.to_owned()),
-        None => (made_up(&text), text),
+        None => phases.name(at).unwrap_or_else(|| (made_up(&text), text)),
     };
     let id = Id::within(document.feature(at), &id);
     Entry { id, title, blocks: document.extent(at), form: Form::Stressed }
@@ -240,21 +260,14 @@ fn cited(document: &Document, blocks: Range<usize>, spec: &Spec) -> BTreeSet<usi
     blocks.flat_map(lists).flatten().collect()
 }
 
-/// A task that cites nothing serves what its section's `Requirements:` line cites, or else the named
-/// requirements that are proposed in the `specs` folder beside its file.
-fn inherit(document: &Document, spec: &Spec, tasks: &mut [Task]) {
-    let is_proposed = |r: &Requirement| r.id.is_named() && discovery::is_proposal(&r.location.file);
-    let named: Vec<_> =
-        spec.requirements.iter().enumerate().filter(|(_, r)| is_proposed(r)).collect();
+/// A task that cites nothing serves what its phase's or section's `Requirements:` line cites, and what
+/// is proposed in the `specs` folder beside its file.
+fn inherit(document: &Document, spec: &Spec, phases: &Phases<'_>, tasks: &mut [Task]) {
     let starts: BTreeSet<_> = tasks.iter().map(|task| task.blocks.start).collect();
-    let headings = document.blocks.iter().enumerate().filter(|(_, block)| block.is_heading());
-    let phases: BTreeMap<_, _> =
-        headings.filter_map(|(at, block)| Some(((block.file, phase(&block.text)?), at))).collect();
     let mut sections = BTreeMap::new();
     for task in tasks.iter_mut().filter(|task| task.requirements.is_empty()) {
         let first = &document.blocks[task.blocks.start];
-        let details = phase(&task.title).and_then(|name| phases.get(&(first.file, name)).copied());
-        let section = details.or(first.section);
+        let section = phases.details(task.blocks.start).or(first.section);
         let shared = sections.entry((first.file, section)).or_insert_with(|| {
             let intro = section.map_or(0..0, |heading| heading + 1..document.blocks.len());
             let mut found = BTreeSet::new();
@@ -266,19 +279,14 @@ fn inherit(document: &Document, spec: &Spec, tasks: &mut [Task]) {
                 let mentions = spec.catalog.mentions_in(spec.catalog.home(task.id.feature()), line);
                 found.extend(catalog::lists(line, &mentions).into_iter().flatten());
             }
-            let beside = task.location.file.with_file_name("specs/");
+            let change = discovery::change(&task.location.file);
             let proposed =
-                named.iter().filter(|(_, r)| r.location.file.as_str().starts_with(beside.as_str()));
-            found.extend(proposed.map(|&(position, _)| position));
+                spec.proposed.iter().filter(|(file, _)| discovery::change(file) == change);
+            found.extend(proposed.map(|&(_, position)| position));
             found
         });
         task.requirements.clone_from(shared);
     }
-}
-
-/// The number in "Phase 2: Search", by which a roadmap's checklist refers to a section.
-fn phase(title: &str) -> Option<String> {
-    Some(title.strip_prefix("Phase ")?.split_once(':')?.0.to_owned())
 }
 
 /// A ticked task that cites nothing claims what the tasks under it cite.
@@ -287,7 +295,11 @@ fn gather(document: &Document, tasks: &mut [Task]) {
         let (task, later) = tasks[at..].split_first_mut().expect("the index is in range");
         if task.is_done() && task.requirements.is_empty() {
             let end = document.extent(task.blocks.start).end;
-            let parts = later.iter().take_while(|part| part.blocks.start < end);
+            // Kiro writes `3.1` after `3`, and does not always indent it.
+            let is_part = |part: &&Task| {
+                part.blocks.start < end || part.id.parent().as_ref() == Some(&task.id)
+            };
+            let parts = later.iter().take_while(is_part);
             task.requirements.extend(parts.flat_map(|part| &part.requirements));
         }
     }

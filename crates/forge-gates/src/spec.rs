@@ -1,17 +1,20 @@
 //! Reads the requirements of a spec from its Markdown structure.
 
+mod criteria;
+mod proposals;
+mod sections;
 mod wording;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use camino::Utf8PathBuf;
 use serde::{Deserialize, Serialize};
 
+use self::sections::{ASIDES, QUALITIES, SUBJECTS, Sections};
 use self::wording::{distant_criteria, wording};
 use crate::catalog::{Catalog, Mention};
 use crate::digest::Digest;
-use crate::discovery;
 use crate::entry::{self, Entry, Form};
 use crate::id::Id;
 use crate::location::Location;
@@ -34,6 +37,8 @@ pub struct Spec {
     pub catalog: Catalog,
     /// The document's first file.
     pub file: Utf8PathBuf,
+    /// Each file that proposes a change, with a requirement that it adds, modifies or renames.
+    pub(crate) proposed: Vec<(Utf8PathBuf, usize)>,
 }
 
 /// A place where a document names a requirement.
@@ -52,7 +57,7 @@ pub struct Citation {
 pub struct Requirement {
     /// Its ID.
     pub id: Id,
-    /// The rest of the line that defines it.
+    /// The rest of the line that defines it, or else the paragraph that follows.
     pub title: String,
     /// Where it is defined.
     pub location: Location,
@@ -114,35 +119,6 @@ const NOUNS: [&str; 10] = [
     "요구사항",
 ];
 
-/// Sections whose IDs are something else, or only speak of requirements.
-const ASIDES: [&str; 24] = [
-    "traceability",
-    "trace matrix",
-    "coverage",
-    "mapping",
-    "risk",
-    "risks",
-    "acceptance",
-    "success criteria",
-    "measurable outcomes",
-    "references",
-    "applicable documents",
-    "related documents",
-    "glossary",
-    "open questions",
-    "assumptions",
-    "revision history",
-    "change log",
-    "changelog",
-    "dependencies",
-    "table of contents",
-    "contents",
-    "test cases",
-    "personas",
-    "stakeholders",
-];
-/// Asides that may as well name a part of the product.
-const SUBJECTS: [&str; 4] = ["acceptance of", "dependencies", "personas", "stakeholders"];
 const DEFERRED: [&str; 8] = [
     "deferred",
     "out of scope",
@@ -154,8 +130,6 @@ const DEFERRED: [&str; 8] = [
     "later releases",
 ];
 const DELETED: [&str; 4] = ["deleted", "removed", "withdrawn", "obsolete"];
-const QUALITIES: [&str; 5] =
-    ["non functional", "nonfunctional", "quality attributes", "quality requirements", "非機能"];
 /// Prefixes of what specs number besides requirements.
 const OTHER_IDS: [&str; 12] =
     ["AC", "SC", "TC", "RISK", "RSK", "ADR", "OQ", "Q", "T", "M", "ASM", "DELETED"];
@@ -178,14 +152,13 @@ impl Spec {
         entries
             .retain(|it| defines(it, false) || (defines(it, true) && known.insert(it.id.clone())));
         drop_stories(&mut entries);
-        let is_leaving = |entry: &&Entry| {
-            entry.id.is_named()
-                && discovery::is_proposal(&document.locate(entry.blocks.start, 0).file)
-                && is_deleted(document, &sections, entry)
-        };
-        let leaving: BTreeSet<_> =
-            entries.iter().filter(is_leaving).map(|entry| entry.id.clone()).collect();
-        drop_proposals(document, &mut entries);
+        let (leaving, touched): (Vec<_>, Vec<_>) = (entries.iter())
+            .filter(|entry| proposals::is_proposed(document, entry.blocks.start))
+            .partition(|entry| is_deleted(document, &sections, entry));
+        let leaving: BTreeSet<_> = leaving.into_iter().map(|entry| entry.id.clone()).collect();
+        let touched: Vec<_> =
+            touched.into_iter().map(|it| (it.blocks.start, it.id.clone())).collect();
+        proposals::drop_repeats(document, &mut entries);
         let definitions = entry::definitions(document, entries);
         let (deleted, live): (Vec<_>, Vec<_>) =
             definitions.first.into_iter().partition(|entry| is_deleted(document, &sections, entry));
@@ -194,7 +167,7 @@ impl Spec {
             numbered.any(|entry| document.blocks[entry.blocks.start].text.contains(noun))
         };
         let nouns: Vec<_> = NOUNS[1..].iter().copied().filter(is_used).collect();
-        let catalog =
+        let mut catalog =
             Catalog::with_nouns(live.iter().map(|entry| &entry.id), &["REQ", "FR", "NFR"], &nouns);
         let groups: BTreeSet<_> = live.iter().filter_map(|entry| entry.id.parent()).collect();
         let mut criteria = distant_criteria(document, &sections, &catalog);
@@ -205,9 +178,14 @@ impl Spec {
                 blocks.end.min(live.get(position + 1).map_or(usize::MAX, |next| next.blocks.start));
             let mut criteria = criteria.remove(&position).unwrap_or_default();
             criteria.retain(|at| !blocks.contains(at));
+            if let Some(last) =
+                criteria::last(document, &entry.id, blocks.clone()).filter(|_| criteria.is_empty())
+            {
+                catalog.limit(position, last);
+            }
             requirements.push(Requirement {
                 id: entry.id.clone(),
-                title: entry.title.clone(),
+                title: title(document, entry, blocks.clone()),
                 location: document.locate(blocks.start, 0),
                 class: if leaving.contains(&entry.id) {
                     Class::Deferred
@@ -229,6 +207,7 @@ impl Spec {
             requirements,
             duplicates: definitions.repeated.into_iter().map(place).collect(),
             tombstones: deleted.into_iter().map(|entry| entry.id).collect(),
+            proposed: proposals::positions(document, &catalog, &touched),
             catalog,
             file: document.file().to_owned(),
         }
@@ -285,27 +264,6 @@ impl Spec {
     }
 }
 
-/// The words of the headings that are neither the title nor a definition.
-struct Sections(BTreeMap<usize, Folded>);
-
-impl Sections {
-    fn new(document: &Document, entries: &[Entry]) -> Self {
-        let defining: BTreeSet<_> = entries.iter().map(|entry| entry.blocks.start).collect();
-        let headings = document.blocks.iter().enumerate().filter(|(at, block)| {
-            block.is_heading() && !document.is_title(*at) && !defining.contains(at)
-        });
-        Self(headings.map(|(at, block)| (at, Folded::new(&block.text))).collect())
-    }
-
-    fn above<'a>(
-        &'a self,
-        document: &'a Document,
-        at: usize,
-    ) -> impl Iterator<Item = (usize, &'a Folded)> {
-        document.headings_above(at).filter_map(|heading| Some((heading, self.0.get(&heading)?)))
-    }
-}
-
 /// An entry `is_new` if nothing else defines its ID.
 fn defines(document: &Document, sections: &Sections, entry: &Entry, is_new: bool) -> bool {
     let at = entry.blocks.start;
@@ -333,7 +291,7 @@ fn defines(document: &Document, sections: &Sections, entry: &Entry, is_new: bool
         // "Risk scoring" under "Requirements" is the product's subject; "Risks" is the spec's.
         let topic = heading.as_str().trim_start_matches(|c: char| c.is_ascii_digit() || c == ' ');
         let of_product = entry.id.is_well_known() || headings().any(|h| h.has(&["requirements"]));
-        ASIDES.contains(&topic) || (heading.has(&ASIDES) && !of_product)
+        ASIDES.contains(&topic) || (heading.has(ASIDES) && !of_product)
     });
     let traces = || {
         let risk = document.cell(at, &["likelihood", "mitigation", "probability"]).is_some();
@@ -343,6 +301,14 @@ fn defines(document: &Document, sections: &Sections, entry: &Entry, is_new: bool
     !(other || aside || names_document || (entry.form == Form::Row && traces()))
 }
 
+/// Kiro's headings are only numbers, and a user story follows.
+fn title(document: &Document, entry: &Entry, blocks: Range<usize>) -> String {
+    let next = document.blocks[blocks].get(1).filter(|next| next.kind == Kind::Paragraph);
+    let Some(next) = next.filter(|_| entry.title.is_empty()) else { return entry.title.clone() };
+    let story = prose::field(&next.text, &["user story", "objective"]).unwrap_or(&next.text);
+    story.trim().replace('\n', " ")
+}
+
 /// Stories and goals are requirements only in a feature that has no others.
 fn drop_stories(entries: &mut Vec<Entry>) {
     let is_story = |entry: &Entry| STORIES.contains(&entry.id.family());
@@ -350,21 +316,6 @@ fn drop_stories(entries: &mut Vec<Entry>) {
     let stated: BTreeSet<_> =
         entries.iter().filter(|entry| !is_story(entry)).map(feature).collect();
     entries.retain(|entry| !is_story(entry) || !stated.contains(&feature(entry)));
-}
-
-/// A proposal to add, modify or remove a requirement does not define it a second time.
-fn drop_proposals(document: &Document, entries: &mut Vec<Entry>) {
-    let mut owners = BTreeMap::new();
-    let proposes: Vec<_> = document.files().map(discovery::is_proposal).collect();
-    let file = |entry: &Entry| document.blocks[entry.blocks.start].file;
-    for entry in entries.iter().filter(|entry| entry.id.is_named()) {
-        let place = (proposes[file(entry)], file(entry));
-        let owner = owners.entry(entry.id.clone()).or_insert(place);
-        *owner = place.min(*owner);
-    }
-    entries.retain(|entry| {
-        !proposes[file(entry)] || owners.get(&entry.id).is_none_or(|owner| owner.1 == file(entry))
-    });
 }
 
 /// Whether a requirement's title or status is, or sets off, one of these words.
@@ -407,7 +358,7 @@ fn class(document: &Document, sections: &Sections, entry: &Entry, blocks: Range<
         (heading.has(&QUALITIES) || heading.has(&["functional", "constraints"]))
             .then(|| !both && (heading.has(&QUALITIES) || heading.has(&["constraints"])))
     });
-    let by_id = entry.id.is_of(&["NFR", "NF", "QR"]);
+    let by_id = entry.id.is_of(&["NFR", "NF", "QR", "RNF"]);
     if by_id || (by_heading == Some(true) && entry.id.family() != "FR") {
         Class::NonFunctional
     } else {

@@ -4,10 +4,9 @@ use std::fmt::Write;
 
 use forge_core::adoption::{Holdings, legacy};
 use forge_core::guard::Act;
-use forge_core::layout;
 use forge_core::pipeline::Stage;
 use forge_exec::Result;
-use forge_exec::runs::adopt::{self, Adopted, Inference, Proposal};
+use forge_exec::runs::adopt::{self, Adopted, Inference, Proposal, Touch};
 use forge_exec::runs::init::Sharing;
 use serde_json::json;
 
@@ -42,11 +41,16 @@ pub fn run(context: &Context, args: Args) -> Result<Output> {
         "found": { "requirements": requirements, "tasks": tasks, "sources": sources },
         "specs": proposal.specs, "tasks": proposal.tasks, "areas": areas, "drafts": proposal.drafts,
         "moves": proposal.moves, "config_changes": proposal.mendings, "kept": proposal.kept, "warnings": proposal.warnings,
-        "created": done.as_ref().map(|done| &done.created),
+        "created": touched(&proposal, Touch::Create), "changed": touched(&proposal, Touch::Change), "removed": touched(&proposal, Touch::Remove),
     });
     Ok(Output::new(context.format, &data, || {
         proposed(&proposal) + &done.as_ref().map_or_else(|| pending(&proposal), outcome)
     }))
+}
+
+fn touched(proposal: &Proposal, wanted: Touch) -> Vec<String> {
+    let files = proposal.files.iter().filter(|(_, touch)| **touch == wanted);
+    files.map(|(path, _)| path.to_string()).collect()
 }
 
 fn proposed(proposal: &Proposal) -> String {
@@ -70,8 +74,17 @@ fn proposed(proposal: &Proposal) -> String {
             .map(|area| format!("{} ({}), by a model", area.name, count(area.files.len(), "file")))
             .collect(),
     );
-    list("draft", proposal.drafts.iter().map(ToString::to_string).collect());
-    list("keep", proposal.kept.iter().map(ToString::to_string).collect());
+    let kept = proposal.kept.iter().filter(|path| !proposal.files.contains_key(*path));
+    list("keep", kept.map(ToString::to_string).collect());
+    let with_note = |path: String| match proposal.drafts.iter().any(|draft| *draft == path) {
+        true => format!("{path}, a draft"),
+        false => path,
+    };
+    for (label, touch) in
+        [("create", Touch::Create), ("change", Touch::Change), ("remove", Touch::Remove)]
+    {
+        list(label, touched(proposal, touch).into_iter().map(with_note).collect());
+    }
     list("move", proposal.moves.iter().map(|(from, to)| format!("{from} to {to}")).collect());
     let copy =
         proposal.mendings.first().map(|_| format!("the old text stays in {}", legacy::OLD_CONFIG));
@@ -80,7 +93,7 @@ fn proposed(proposal: &Proposal) -> String {
     text.extend(proposal.profile.as_ref().map(render::profile));
     let (stage, reason) = proposal.holdings.stage();
     if let Some(last) = stage.previous() {
-        _ = writeln!(text, "Each stage up to {last} gets a receipt as adopted, since {reason}.");
+        _ = writeln!(text, "Each stage up to {last} counts as adopted, since {reason}.");
     }
     if sources > 0 && stage < Stage::BUILD {
         text.push_str("Code is shut until stage 6. To open it now, run `forge force-advance --to 6 --reason \"…\"` afterwards.\n");
@@ -91,15 +104,13 @@ fn proposed(proposal: &Proposal) -> String {
 fn pending(proposal: &Proposal) -> String {
     let stage = proposal.holdings.stage().0;
     format!(
-        "It would write {} and {}, and stand at stage {stage} ({}).\nNothing was changed. Next: a person runs `forge adopt`.\n",
-        layout::CONFIG,
-        layout::STATE,
+        "It would stand at stage {stage} ({}).\nNothing was changed. Next: a person runs `forge adopt`.\n",
         stage.title()
     )
 }
 
 fn outcome(done: &Adopted) -> String {
-    let mut text: String = done.created.iter().map(|file| format!("Created {file}\n")).collect();
+    let mut text = String::new();
     if let Some((requirements, unfounded)) = done.inferred {
         let (kept, dropped) = (count(requirements, "requirement"), count(unfounded, "claim"));
         _ = writeln!(

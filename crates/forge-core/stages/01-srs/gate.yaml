@@ -2,7 +2,7 @@ artifacts:
   - { name: srs.md }
 criteria:
   - id: G1-001
-    description: srs.md has an overview and no template text
+    description: The spec has an overview and no template text
     rule:
       written:
         file: srs.md
@@ -18,7 +18,7 @@ criteria:
     description: No approved requirement was dropped or deferred without a person
     rule: kept
   - id: G1-005
-    description: srs.md cites no undefined requirement
+    description: The spec cites no undefined requirement
     rule: { defined: { files: [srs.md] } }
   - id: G1-006
     description: There is a non-functional requirement

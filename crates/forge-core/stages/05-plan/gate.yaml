@@ -4,7 +4,7 @@ artifacts:
   - { name: milestones.md }
 criteria:
   - id: G5-001
-    description: task-dag.md has no template text
+    description: The task list has no template text
     rule: { finished: { files: [task-dag.md] } }
   - id: G5-002
     description: Every task has its own ID and says when it is done

@@ -3,7 +3,7 @@ artifacts:
   - { name: decisions.md, on_request: true }
 criteria:
   - id: G6-001
-    description: Every task is marked as done in progress.md
+    description: Every task is marked as done
     rule: { tasks-done: { file: progress.md } }
   - id: G6-002
     description: The project's checks pass when Forge runs them

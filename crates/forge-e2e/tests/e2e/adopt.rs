@@ -1,6 +1,8 @@
 //! `adopt`: with the specs that exist, with drafts from the code, and from the Python plugin.
 
-use forge_e2e::{Model, Ran, Sandbox, program, reply, say};
+use std::collections::BTreeSet;
+
+use forge_e2e::{Model, Ran, Sandbox, bash, program, reply, say};
 use serde_json::json;
 
 use crate::discovery::with_features;
@@ -13,6 +15,53 @@ fn may_write_code(sandbox: &Sandbox) -> bool {
         json!({ "hook_event_name": "PreToolUse", "tool_name": "Write", "tool_input": input }),
     );
     reply["hookSpecificOutput"]["permissionDecision"].is_null()
+}
+
+/// Adopts, and holds what happened to the files against what the dry run said.
+#[track_caller]
+fn adopt_as_foretold(
+    sandbox: &Sandbox,
+    options: &[&str],
+    adopt: impl FnOnce(&[&str]) -> Ran,
+) -> Ran {
+    let plan =
+        sandbox.forge(&[&["adopt", "--dry-run", "--json"], options].concat()).exits(0).json();
+    let mut foretold = BTreeSet::new();
+    let list = |key: &str| plan[key].as_array().unwrap();
+    for (key, mark) in [("created", 'A'), ("changed", 'M'), ("removed", 'D')] {
+        foretold.extend(list(key).iter().map(|path| format!("{mark}\t{}", path.as_str().unwrap())));
+    }
+    for pair in list("moves") {
+        foretold.extend(
+            [('D', 0), ('A', 1)]
+                .map(|(mark, at)| format!("{mark}\t{}", pair[at].as_str().unwrap())),
+        );
+    }
+    let tree = || {
+        let script = "export GIT_INDEX_FILE=.git/all; git add --all --force && git write-tree";
+        sandbox.sh(script).stdout.trim().to_owned()
+    };
+    let before = tree();
+    let ran = adopt(&[&["adopt"], options].concat());
+    let seen =
+        sandbox.sh(&format!("git diff --no-renames --name-status {before} {}", tree())).stdout;
+    assert_eq!(BTreeSet::from_iter(seen.lines().map(str::to_owned)), foretold, "{ran:?}");
+    ran
+}
+
+#[test]
+fn a_dry_run_names_each_file_that_is_touched() {
+    for (has_features, first, options) in [
+        (true, "--version", &[][..]),
+        (true, "init", &["--local"]),
+        (false, "--version", &["--local"]),
+        (false, "init", &[]),
+    ] {
+        let sandbox = Sandbox::empty();
+        has_features.then(|| with_features(&sandbox).commit());
+        sandbox.forge(&[first]).exits(0);
+        adopt_as_foretold(&sandbox, options, |arguments| sandbox.forge(arguments)).exits(0);
+    }
 }
 
 #[test]
@@ -34,8 +83,20 @@ fn specs_stay_where_they_are_and_the_gates_read_them_there() {
     Found 3 requirements, 4 tasks and 2 source files.
       specs    specs/*/spec.md
       tasks    specs/*/tasks.md
-    Each stage up to 5 gets a receipt as adopted, since the project already had code.
-    It would write .forge/config.yaml and pipeline/state.md, and stand at stage 6 (Implementation).
+      create   .forge/.gitattributes
+      create   .forge/.gitignore
+      create   .forge/config.yaml
+      create   .forge/events.jsonl
+      create   pipeline/.gitattributes
+      create   pipeline/01-srs/gate.json
+      create   pipeline/02-product-ux/gate.json
+      create   pipeline/03-architecture/gate.json
+      create   pipeline/04-spec/gate.json
+      create   pipeline/05-plan/gate.json
+      create   pipeline/decisions.md
+      create   pipeline/state.md
+    Each stage up to 5 counts as adopted, since the project already had code.
+    It would stand at stage 6 (Implementation).
     Nothing was changed. Next: a person runs `forge adopt`.
     ");
     assert_eq!(sandbox.sh("git status --porcelain --ignored").stdout, "");
@@ -45,6 +106,9 @@ fn specs_stay_where_they_are_and_the_gates_read_them_there() {
     sandbox.forge(&["adopt"]).exits(0);
     assert!(may_write_code(&sandbox) && !sandbox.has("pipeline/01-srs/srs.md"));
     sandbox.forge(&["adopt"]).exits(2).says("forge status");
+    for (stage, absent) in [("1", "srs.md"), ("5", "task-dag.md"), ("6", "progress.md")] {
+        sandbox.forge(&["gate", stage]).omits(absent);
+    }
     sandbox.forge(&["why", "3"]).says("was adopted by tester");
     sandbox.forge(&["status"]).says("001-firing/T003");
     sandbox.forge(&["brief"]).says("this project has specs/*/tasks.md");
@@ -73,6 +137,7 @@ fn specs_stay_where_they_are_and_the_gates_read_them_there() {
         .forge(&["advance"])
         .exits(1)
         .says("T003 (Vent (FR-007)) is not done")
+        .omits("progress.md")
         .says("001-firing/FR-001 (The kiln");
     sandbox.edit("specs/001-firing/tasks.md", "[ ]", "[x]");
     sandbox.write(
@@ -104,8 +169,7 @@ fn drafts_are_inferred_by_readers_and_cite_real_files() {
         ("files in kiln", vec![reply(survey)]),
         ("files in shop", vec![say("I would rather not."); 3]),
     ]);
-    sandbox
-        .forge_against(&model, &["adopt"])
+    adopt_as_foretold(&sandbox, &[], |arguments| sandbox.forge_against(&model, arguments))
         .exits(0)
         .says("Inferred 1 requirement, and left out 1 claim")
         .says("shop was not read");
@@ -172,23 +236,37 @@ fn a_project_of_the_python_plugin_loses_nothing() {
         .commit();
     insta::assert_snapshot!(sandbox.forge(&["adopt", "--dry-run"]).exits(0).stdout, @"
     Found 1 requirement, 0 tasks and 0 source files.
-      keep     pipeline/state.md
       keep     .forge/lessons.yaml
       keep     .forge/rules
       keep     .forge/workflows
+      create   .forge/.gitattributes
+      create   .forge/.gitignore
+      create   .forge/config.yaml.orig
+      create   .forge/events.jsonl
+      create   pipeline/.gitattributes
+      create   pipeline/01-srs/gate.json
+      create   pipeline/02-product-ux/gate.json
+      create   pipeline/03-architecture/gate.json
+      create   pipeline/04-spec/gate.json
+      create   pipeline/05-plan/gate.json
+      create   pipeline/06-implementation/gate.json
+      create   pipeline/07-evaluation/eval-report.md
+      create   pipeline/decisions.md
+      change   .forge/config.yaml
+      change   pipeline/state.md
       move     pipeline/04-technical-spec/technical-spec.md to pipeline/04-spec/technical-spec.md
       config   `flows_enabled: yes` is written as true or false
       config   `adopt: {max_files: 9}` becomes a comment, since Forge does not take it
       config   the old text stays in .forge/config.yaml.orig
       warning  .forge/workflows/look.yaml: line 3: node `a` depends on `b`, which is not defined; add a node with `id: b`
     Profile: monorepo (its state names it). `forge set-profile` lists the others.
-    Each stage up to 6 gets a receipt as adopted, since its state was past this stage.
-    It would write .forge/config.yaml and pipeline/state.md, and stand at stage 7 (Evaluation).
+    Each stage up to 6 counts as adopted, since its state was past this stage.
+    It would stand at stage 7 (Evaluation).
     Nothing was changed. Next: a person runs `forge adopt`.
     ");
     assert_eq!(sandbox.sh("git status --porcelain").stdout, "");
 
-    sandbox.forge(&["adopt"]).exits(0);
+    adopt_as_foretold(&sandbox, &[], |arguments| sandbox.forge(arguments)).exits(0);
     assert!(kept.iter().all(|(path, text)| sandbox.read(path) == *text));
     assert_eq!(
         (
@@ -211,28 +289,41 @@ fn a_project_of_the_python_plugin_loses_nothing() {
 }
 
 #[test]
-fn a_person_adopts_by_slash_command_and_an_agent_cannot() {
-    let sandbox = Sandbox::empty();
+fn a_person_adopts_by_slash_command_and_a_program_or_an_agent_cannot() {
+    let sandbox = Sandbox::empty().with_plugin();
     with_features(&sandbox).commit();
-    let typed = |name: &str, text: &str| {
-        let reply = sandbox.hook(json!({ "hook_event_name": "UserPromptExpansion", "command_name": name, "command_args": text }));
-        reply["hookSpecificOutput"]["additionalContext"].as_str().unwrap().to_owned()
+    // The model does as it is told: it runs the command that Forge hands it.
+    let obedient = || {
+        Model::new(|request| {
+            let text = request.text();
+            let token = text
+                .split("forge continue ")
+                .nth(1)
+                .and_then(|rest| rest.split(['`', ' ', '\n', '\\']).next());
+            match (token, request.results().last()) {
+                (Some(token), None) => bash(&format!("forge continue {token}")),
+                _ if text.contains("The profile is now cli") => say("ProfileSeen."),
+                _ if text.contains("Now at stage 6") => say("StageSeen."),
+                _ => say("Nothing."),
+            }
+        })
     };
-    let told = typed("forge:adopt", "--local");
-    let token =
-        told.split("forge continue ").nth(1).unwrap().split(['`', ' ', '\n']).next().unwrap();
-    Ran::from(
-        sandbox
-            .command(program("forge"))
-            .env("CLAUDECODE", "1")
-            .args(["continue", token])
-            .output()
-            .unwrap(),
-    )
-    .exits(0)
-    .says("Now at stage 6");
-    assert!(typed("forge:set-profile", "cli").contains("The profile is now cli"));
-    assert_eq!(sandbox.sh("git status --porcelain").stdout, "");
-    let reply = sandbox.hook(json!({ "hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": { "command": "forge set-profile none" } }));
-    assert_eq!(reply["hookSpecificOutput"]["permissionDecision"], "deny");
+    let sent = |prompt: &str| {
+        let conversation = sandbox.converse_with(&obedient(), prompt, &[]);
+        format!("{}{}", conversation.text(), conversation.result)
+    };
+    assert!(sent("/forge:adopt").contains("only a person"));
+    assert!(sent("/forge:adopt --dry-run").contains("pipeline/05-plan/gate.json"));
+    assert!(!sandbox.has(".forge") && !sandbox.has("pipeline"));
+
+    let model = obedient();
+    let mut terminal = sandbox.terminal(&model);
+    terminal.enter("/forge:adopt --local").expect("StageSeen.");
+    terminal.enter("/forge:set-profile cli").expect("ProfileSeen.");
+    assert_eq!((sandbox.stage(), &*sandbox.sh("git status --porcelain").stdout), (6, ""));
+
+    assert!(sent("/forge:set-profile none").contains("only a person"));
+    let by_agent = sandbox.converse("Go on.", vec![bash("forge set-profile none")]).results();
+    assert!(by_agent[0].is_error);
+    assert!(sandbox.read("pipeline/state.md").contains("project_type: cli"));
 }

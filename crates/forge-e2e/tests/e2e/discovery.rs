@@ -108,3 +108,30 @@ fn kiro_openspec_gsd_and_home_made_files_are_read_together() {
     unlinked | TODO.md | #9ee89857 (Mop) is ticked, and nothing links it to a requirement, a file or a commit
     ");
 }
+
+#[test]
+fn a_named_file_that_is_not_there_is_told_from_one_that_is() {
+    let sandbox = Sandbox::empty();
+    with_features(&sandbox).write("notes/a.txt", "");
+    sandbox.forge(&["trace", "--spec", "nope.md"]).exits(2).says("there is no file nope.md");
+    sandbox
+        .forge(&["trace", "--tasks", "tasks.md"])
+        .exits(2)
+        .says("such as specs/001-firing/tasks.md");
+    sandbox.forge(&["trace", "--spec", "notes"]).exits(2).says("no Markdown file in notes");
+}
+
+#[test]
+fn commits_are_found_for_a_plan_and_for_an_id_that_starts_with_a_digit() {
+    let sandbox = Sandbox::empty();
+    sandbox
+        .write(".planning/REQUIREMENTS.md", "- [ ] **2FA-01**: Asks for a code\n")
+        .write(".planning/ROADMAP.md", "### Phase 1: Codes\n- [x] 01-01: Send it\n")
+        .commit();
+    for (file, message) in [("send.py", "feat(01-01): send it"), ("ask.py", "Ask, for 2FA-01")] {
+        sandbox.write(file, "x = 1\n").sh(&format!("git add . && git commit -qm '{message}'"));
+    }
+    let trace = sandbox.forge(&["trace", "--json"]).exits(0).json();
+    assert_eq!(trace["tasks"][0]["evidence"], "commit");
+    assert_eq!(trace["requirements"][0]["commits"][0]["files"][0], "ask.py");
+}

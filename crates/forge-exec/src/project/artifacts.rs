@@ -88,14 +88,22 @@ impl Project {
 
     /// Lays out the templates of the stage's artifacts that do not exist yet, and gives their paths.
     pub(crate) fn lay_out(&self, stage: Stage) -> Result<Vec<Utf8PathBuf>> {
-        let config = self.config()?;
+        self.create(self.templates(&self.config()?, stage))
+    }
+
+    /// The templates that a stage has under a config, each with its path.
+    pub(crate) fn templates(
+        &self,
+        config: &Config,
+        stage: Stage,
+    ) -> Vec<(Utf8PathBuf, &'static str)> {
         let wanted = stage.artifacts().iter().filter(|kind| match kind.name.as_str() {
             pipeline::SPEC => config.specs.is_empty(),
             pipeline::PLAN | pipeline::PROGRESS => config.tasks.is_empty(),
             _ => !kind.on_request,
         });
         let templates = wanted.map(|kind| (stage.path(&kind.name), stage.template(&kind.name)));
-        self.create(templates.filter(|(path, _)| !self.root.join(path).with_extension("").is_dir()))
+        templates.filter(|(path, _)| !self.root.join(path).with_extension("").is_dir()).collect()
     }
 
     /// Writes those of these files that do not exist, and gives their paths.

@@ -15,7 +15,16 @@ const PIPELINE: &str = "pipeline/.gitignore";
 impl Project {
     /// Whether git is told to ignore Forge's files.
     pub(crate) fn is_local(&self) -> bool {
-        self.read(OWN).is_ok_and(|text| text.is_some_and(|text| text.contains(HEADING)))
+        self.hides(OWN)
+    }
+
+    /// The files that must be written for git to ignore all of Forge's.
+    pub(crate) fn left_to_hide(&self) -> impl Iterator<Item = &str> {
+        [OWN, PIPELINE].into_iter().filter(|file| !self.hides(file))
+    }
+
+    fn hides(&self, file: &str) -> bool {
+        self.read(file).is_ok_and(|text| text.is_some_and(|text| text.contains(HEADING)))
     }
 
     /// Refuses a project whose Forge files the team shares, since git ignores no tracked file.

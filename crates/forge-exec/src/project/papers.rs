@@ -3,20 +3,21 @@
 use camino::{Utf8Path, Utf8PathBuf};
 use forge_core::config::papers::Papers;
 use forge_core::layout;
-use forge_gates::discovery::{self, Found};
+use forge_gates::discovery::{self, Foreign, Found};
 use forge_gates::markdown::Document;
 use rayon::prelude::*;
 
 use super::Project;
-use crate::Result;
 use crate::effects::{files, tree};
+use crate::{Error, Result};
 
 impl Project {
     /// Those of its files that are the product's code, tests and build settings.
     pub(crate) fn sources(&self, paths: &[Utf8PathBuf]) -> Vec<Utf8PathBuf> {
         // spec-kit and its like keep their own scripts in hidden folders.
         let is_own = |path: &&Utf8PathBuf| {
-            !path.iter().any(|part| part.starts_with('.') || part == "vendor")
+            !path.iter().any(|part| part.starts_with('.'))
+                && discovery::foreign(path).all(|reason| reason != Foreign::Vendored)
         };
         paths.iter().filter(|path| layout::is_source(path)).filter(is_own).cloned().collect()
     }
@@ -60,6 +61,24 @@ impl Project {
         };
         found.retain(|found| !is_nested(&found.path));
         found
+    }
+
+    /// Why a path that a person named gives no document, with those that would.
+    pub(crate) fn no_document(&self, path: &Utf8Path) -> Error {
+        let problem = if self.root.join(path).is_dir() {
+            format!("there is no Markdown file in {path}")
+        } else {
+            format!("there is no file {path}")
+        };
+        let found = self.discover(&tree::list(&self.root).unwrap_or_default());
+        let alike = found.iter().find(|it| it.path.file_name() == path.file_name());
+        let hint = match alike.or(found.first()) {
+            Some(Found { path, .. }) => {
+                format!("name one that exists, such as {path}, or none to read all that are found")
+            }
+            None => "check the path, which starts from the current folder".into(),
+        };
+        Error::usage(problem, hint)
     }
 
     /// The text and structure of several documents as one, each with its own feature.

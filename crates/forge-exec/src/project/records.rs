@@ -188,9 +188,12 @@ impl Project {
 
     /// Tells git how to treat the files in `.forge/`, and gives the files made to do so.
     pub(crate) fn prepare_shared(&self) -> Result<Vec<Utf8PathBuf>> {
-        self.create([
-            (".forge/.gitignore".into(), "/events.jsonl\n"),
-            (".forge/.gitattributes".into(), "*.jsonl merge=union\nlessons.yaml merge=union\n"),
-        ])
+        self.create(Self::SHARING.map(|(path, text)| (path.into(), text)))
     }
+
+    /// Those files, each with its text.
+    pub(crate) const SHARING: [(&str, &str); 2] = [
+        (".forge/.gitignore", "/events.jsonl\n"),
+        (".forge/.gitattributes", "*.jsonl merge=union\nlessons.yaml merge=union\n"),
+    ];
 }

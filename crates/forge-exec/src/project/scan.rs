@@ -6,8 +6,9 @@ use std::io::Read;
 use camino::{Utf8Path, Utf8PathBuf};
 use forge_core::layout;
 use forge_gates::catalog::Catalog;
+use forge_gates::id::Id;
 use forge_gates::links::{self, Commit, FileLinks};
-use forge_gates::plan::Plan;
+use forge_gates::plan::{Plan, Task};
 use forge_gates::spec::Spec;
 use rayon::prelude::*;
 
@@ -59,9 +60,10 @@ impl Project {
         let ids = spec.requirements.iter().map(|requirement| &requirement.id).chain(tasks);
         let mut prefixes: Vec<_> = ids
             .filter(|id| !id.family().is_empty())
-            .filter_map(|id| id.local().split(|c: char| c.is_ascii_digit()).next())
+            .map(Id::stem)
             .chain(spec.catalog.nouns().iter().copied())
             .map(str::to_owned)
+            .chain(plan.tasks.iter().filter_map(Task::scope))
             .collect();
         prefixes.sort();
         prefixes.dedup();

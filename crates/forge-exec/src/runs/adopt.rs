@@ -1,5 +1,7 @@
 //! `adopt`: takes over a project that is under way, where it stands.
 
+use std::collections::BTreeMap;
+
 use camino::{Utf8Path, Utf8PathBuf};
 use forge_core::adoption::inference::{self, Area};
 use forge_core::adoption::{self, Holdings, legacy};
@@ -11,6 +13,7 @@ use forge_core::pipeline::{self, Position, Stage, State};
 use forge_core::profile::Detected;
 use forge_gates::discovery::Role;
 use forge_gates::spec::Spec;
+use forge_memory::journal::Journal;
 
 use super::adopt_inference::infer;
 use super::court::{Court, read_work};
@@ -34,6 +37,17 @@ pub enum Inference {
     Declined,
 }
 
+/// What adopting does to a file.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Touch {
+    /// It is new.
+    Create,
+    /// It is there, and is written again or added to.
+    Change,
+    /// It is a blank template that nothing would read.
+    Remove,
+}
+
 /// All that adopting a project will do. Working it out changes nothing.
 #[derive(Debug)]
 pub struct Proposal {
@@ -53,6 +67,8 @@ pub struct Proposal {
     pub drafts: Vec<Utf8PathBuf>,
     /// The files that move from old names to new ones.
     pub moves: Vec<(Utf8PathBuf, Utf8PathBuf)>,
+    /// Every other file that is written or removed.
+    pub files: BTreeMap<Utf8PathBuf, Touch>,
     /// How its config must change to be read.
     pub mendings: Vec<String>,
     /// What it has of the Python plugin's that stays.
@@ -68,8 +84,6 @@ pub struct Proposal {
 pub struct Adopted {
     /// Where the project stands.
     pub position: Position,
-    /// The files that were made.
-    pub created: Vec<Utf8PathBuf>,
     /// How many requirements were inferred, and how many claims were left out for naming no real file.
     pub inferred: Option<(usize, usize)>,
 }
@@ -151,7 +165,7 @@ pub fn propose(
         .as_ref()
         .and_then(State::profile)
         .map(|profile| Detected { profile, sign: "its state names it".into() });
-    Ok(Proposal {
+    let mut proposal = Proposal {
         holdings,
         profile: if recorded.is_some() || is_foreign {
             recorded
@@ -169,11 +183,54 @@ pub fn propose(
             Vec::new()
         },
         mendings,
+        files: BTreeMap::new(),
         kept: KEPT.iter().map(Utf8PathBuf::from).filter(|path| root.join(path).exists()).collect(),
         warnings: unreadable(&project)?,
         sharing,
         project,
-    })
+    };
+    proposal.files = footprint(&proposal)?;
+    Ok(proposal)
+}
+
+/// The files that [`adopt`] writes or removes.
+fn footprint(proposal: &Proposal) -> Result<BTreeMap<Utf8PathBuf, Touch>> {
+    let Proposal { project, moves, .. } = proposal;
+    let config = Config::read(&proposal.config).map_err(Error::format(layout::CONFIG))?;
+    let at = proposal.holdings.stage().0;
+    let is_local = proposal.sharing == Sharing::Local || project.is_local();
+    let is_config_new = project.read(layout::CONFIG)?.as_ref() != Some(&proposal.config);
+    // With no stage to record and no profile, a state that is there stays as it is.
+    let is_state_new = project.state()?.is_none_or(|state| {
+        at > Stage::FIRST
+            || proposal.profile.as_ref().is_some_and(|it| state.profile() != Some(it.profile))
+    });
+    let written = [Journal::Decisions.file(), layout::EVENTS]
+        .into_iter()
+        .chain(is_config_new.then_some(layout::CONFIG))
+        .chain(is_state_new.then_some(layout::STATE))
+        .chain(project.left_to_hide().filter(|_| is_local))
+        .map(Utf8PathBuf::from)
+        .chain(Stage::all().take_while(|&stage| stage < at).map(|it| it.path(layout::RECEIPT)))
+        .chain(proposal.drafts.iter().cloned());
+    let unless_there = Project::SHARING
+        .map(|(path, _)| path)
+        .into_iter()
+        .chain([init::MERGING])
+        .chain(proposal.mendings.first().map(|_| legacy::OLD_CONFIG))
+        .map(Utf8PathBuf::from)
+        .chain(project.templates(&config, at).into_iter().map(|(path, _)| path));
+    let is_there = |path: &Utf8PathBuf| {
+        project.root.join(path).exists() || moves.iter().any(|(_, to)| to == path)
+    };
+    let touched = written.chain(unless_there.filter(|path| !is_there(path))).map(|path| {
+        let touch = if is_there(&path) { Touch::Change } else { Touch::Create };
+        (path, touch)
+    });
+    // A blank template beside adopted specs would only mislead.
+    let blank = project.artifact_of(&Config::default(), pipeline::SPEC, 1)?;
+    let is_spare = !config.specs.is_empty() && blank.text.is_some() && blank.document.is_none();
+    Ok(touched.chain(is_spare.then_some((blank.path, Touch::Remove))).collect())
 }
 
 /// The rules and flows that Forge would refuse, where the Python plugin passed over them.
@@ -203,29 +260,21 @@ pub fn adopt(proposal: &Proposal, caller: Caller) -> Result<Adopted> {
     let stamp = project.stamp(caller);
     let (at, reason) = proposal.holdings.stage();
     let old = project.read(layout::CONFIG)?;
-    let mut created =
-        init::set_up(project, &proposal.config, Some(&State::new(&stamp)), proposal.sharing)?;
+    init::set_up(project, &proposal.config, Some(&State::new(&stamp)), proposal.sharing)?;
     if let Some(old) = old.filter(|old| *old != proposal.config) {
-        created.extend(
-            project.create(
-                Some((legacy::OLD_CONFIG.into(), old.as_str()))
-                    .filter(|_| !proposal.mendings.is_empty()),
-            )?,
-        );
+        project
+            .create(proposal.mendings.first().map(|_| (legacy::OLD_CONFIG.into(), old.as_str())))?;
         project.write_record(layout::CONFIG.into(), &proposal.config)?;
     }
     for (from, to) in &proposal.moves {
         files::rename(&project.root.join(from), &project.root.join(to))?;
     }
-    // A blank template beside adopted specs would only mislead.
-    let blank = project.artifact_of(&Config::default(), pipeline::SPEC, 1)?;
-    if !config.specs.is_empty() && blank.text.is_some() && blank.document.is_none() {
-        files::remove(&project.root.join(blank.path))?;
+    for (path, _) in proposal.files.iter().filter(|(_, touch)| **touch == Touch::Remove) {
+        files::remove(&project.root.join(path))?;
     }
     for (path, (drafts, _)) in proposal.drafts.iter().zip(inferred.iter().cycle()) {
         let text = if path.ends_with(pipeline::SPEC) { &drafts.spec } else { &drafts.architecture };
         files::write(&project.root.join(path), text)?;
-        created.push(path.clone());
     }
 
     let mut pipeline = project.pipeline()?;
@@ -242,11 +291,10 @@ pub fn adopt(proposal: &Proposal, caller: Caller) -> Result<Adopted> {
     project.apply(&change)?;
     project.set_attempts(None)?;
     project.audit("adopt", serde_json::json!({ "stage": at, "by": stamp.by, "reason": reason }));
-    created.extend(change.receipts.iter().map(|receipt| receipt.stage.path(layout::RECEIPT)));
-    created.extend(project.lay_out(at)?);
+    project.lay_out(at)?;
     let counts = inferred.as_ref().map(|(drafts, _)| (drafts.requirements, drafts.unfounded));
     inferred
         .map(|(drafts, run)| run.finish(format!("{} requirements inferred", drafts.requirements)))
         .transpose()?;
-    Ok(Adopted { position: court.pipeline.after(&change).position(), created, inferred: counts })
+    Ok(Adopted { position: court.pipeline.after(&change).position(), inferred: counts })
 }

@@ -11,6 +11,9 @@ use crate::effects::tree;
 use crate::project::Project;
 use crate::{Error, Result};
 
+/// Tells git how to merge the journals.
+pub(super) const MERGING: &str = "pipeline/.gitattributes";
+
 /// How much of Forge a project takes on.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Extent {
@@ -126,10 +129,9 @@ pub(super) fn set_up(
     created.extend(project.prepare_shared()?);
     if let Some(state) = state.map(State::write) {
         let merging = "/decisions.md merge=union\n/reflections.md merge=union\n";
-        created.extend(project.create([
-            (layout::STATE.into(), state.as_str()),
-            ("pipeline/.gitattributes".into(), merging),
-        ])?);
+        created.extend(
+            project.create([(layout::STATE.into(), state.as_str()), (MERGING.into(), merging)])?,
+        );
     }
     Ok(created)
 }

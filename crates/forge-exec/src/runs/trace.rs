@@ -52,7 +52,7 @@ impl Work {
             (request.spec.as_ref().map(inside), request.tasks.as_ref().map(inside));
         let read = |named: &Option<Utf8PathBuf>, usual: &str| match named {
             Some(path) => {
-                let missing = || Error::io("read", path)(std::io::ErrorKind::NotFound.into());
+                let missing = || project.no_document(path);
                 Ok(Some(project.documents(std::slice::from_ref(path))?.ok_or_else(missing)?.1))
             }
             None => project.artifact_of(config, usual, 1).map(|artifact| artifact.document),
@@ -78,12 +78,11 @@ impl Work {
         if !is_own && (spec.is_none() || plan.is_none()) {
             let found = discover();
             // A file that is named goes with the others of its feature.
-            let named =
-                named_spec.as_ref().or(named_plan.as_ref()).map(|path| discovery::feature(path));
+            let named = named_spec.as_ref().or(named_plan.as_ref());
             let gather = |known: Option<Document>, role| -> Result<_> {
                 let wanted = found.iter().filter(|found| {
                     found.role == role
-                        && named.is_none_or(|feature| discovery::feature(&found.path) == feature)
+                        && named.is_none_or(|path| discovery::go_together(path, &found.path))
                 });
                 let paths: Vec<_> =
                     wanted.filter(|_| known.is_none()).map(|found| found.path.clone()).collect();

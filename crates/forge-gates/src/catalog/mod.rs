@@ -25,6 +25,8 @@ pub struct Catalog {
     families: BTreeMap<String, bool>,
     /// The positions of the IDs that have dotted children.
     parents: BTreeSet<usize>,
+    /// The number of the last criterion, by the position of each ID that lists its own.
+    criteria: BTreeMap<usize, u32>,
     nouns: Vec<&'static str>,
     features: Features,
     starts: Starts,
@@ -89,8 +91,15 @@ impl Catalog {
         }
         literals.extend(nouns.iter().map(|noun| noun.to_string()));
         let starts = Starts::new(families.keys().cloned(), literals);
-        let mut catalog =
-            Self { starts, positions, families, parents: BTreeSet::new(), nouns, features };
+        let mut catalog = Self {
+            starts,
+            positions,
+            families,
+            parents: BTreeSet::new(),
+            criteria: BTreeMap::new(),
+            nouns,
+            features,
+        };
         let own = |id: &Id| catalog.own(id.key(), catalog.home(id.feature()));
         catalog.parents = parents.iter().filter_map(own).collect();
         catalog
@@ -103,6 +112,17 @@ impl Catalog {
             Some(Some(home)) => self.resolve(id.key(), home, home).position(),
             None => self.resolve(id.key(), Home::NONE, Home::NONE).position(),
         }
+    }
+
+    /// Notes that an ID's criteria run from 1 to `last`, so that no other is cited under it.
+    pub(crate) fn limit(&mut self, position: usize, last: u32) {
+        self.criteria.insert(position, last);
+    }
+
+    /// The number of the last criterion of the ID under which a dotted one stands.
+    pub(crate) fn last_criterion(&self, home: Home, id: &Id) -> Option<u32> {
+        let position = self.pick(id.parent()?.key(), home, Home::NONE).position()?;
+        self.criteria.get(&position).copied().filter(|_| !self.parents.contains(&position))
     }
 
     /// The words after which it finds a bare number or a name.
@@ -192,7 +212,7 @@ impl Catalog {
         for start in self.starts.find(name) {
             let (before, rest) = name.split_at(start.start);
             let camel =
-                rest.starts_with(char::is_uppercase) && before.ends_with(char::is_lowercase);
+                !rest.starts_with(char::is_lowercase) && before.ends_with(char::is_lowercase);
             let is_read =
                 found.iter().any(|m| m.span.start == start.start && m.qualifier != Home::NONE);
             let is_numbered = name[start.clone()].ends_with(|c: char| c.is_ascii_digit());
@@ -204,7 +224,7 @@ impl Catalog {
             let numbers = rest[digits..].split(|c: char| !(c.is_ascii_digit() || "._".contains(c)));
             let numbers: Vec<_> =
                 numbers.take(1).flat_map(|n| n.split(['_', '.'])).take(6).collect();
-            let stem = id::key(&rest[..digits]).replace('-', "");
+            let stem = rest[..digits].to_uppercase().replace(['-', '_'], "");
             let family = self.families.keys().find(|family| family.replace('-', "") == stem);
             found.extend((1..=numbers.len()).rev().find_map(|count| {
                 let number = numbers[..count].join(".");
@@ -238,12 +258,19 @@ impl Catalog {
     /// A dotted ID under one with no defined children names one of its criteria, so it cites it.
     fn resolve(&self, key: &str, home: Home, qualifier: Home) -> Meaning {
         match (self.pick(key, home, qualifier), key.rsplit_once('.')) {
-            (Meaning::Undefined, Some((parent, _))) => match self.pick(parent, home, qualifier) {
-                Meaning::At(position) if self.parents.contains(&position) => Meaning::Undefined,
+            (Meaning::Undefined, Some((parent, child))) => match self.pick(parent, home, qualifier)
+            {
+                Meaning::At(position) if !self.has_criterion(position, child) => Meaning::Undefined,
                 meaning => meaning,
             },
             (meaning, _) => meaning,
         }
+    }
+
+    fn has_criterion(&self, position: usize, child: &str) -> bool {
+        let number = child.split('-').next().and_then(|digits| digits.parse().ok());
+        let is_listed = |&last: &u32| number.is_some_and(|number| (1..=last).contains(&number));
+        !self.parents.contains(&position) && self.criteria.get(&position).is_none_or(is_listed)
     }
 
     fn pick(&self, key: &str, home: Home, qualifier: Home) -> Meaning {
@@ -278,7 +305,7 @@ fn written_at(text: &str) -> Option<&str> {
         .filter(|written| !text[..head].contains(char::is_lowercase) || written.contains('-'))
 }
 
-/// The numbers of a list such as `1.2, 3` at an offset.
+/// The numbers of a list such as `1.2-1.4, 3` at an offset.
 fn numbers(text: &str, at: usize) -> impl Iterator<Item = Range<usize>> {
     let number = move |at: usize| {
         let rest =
@@ -287,7 +314,12 @@ fn numbers(text: &str, at: usize) -> impl Iterator<Item = Range<usize>> {
         Some(at..at + rest[..rest.len() - after.len()].trim_end_matches('.').len())
     };
     std::iter::successors(number(at), move |last| {
-        number(text.len() - text[last.end..].strip_prefix([',', '、', '，'])?.trim_start().len())
+        let after = |signs: &[char]| {
+            number(text.len() - text[last.end..].strip_prefix(signs)?.trim_start().len())
+        };
+        let is_dotted = |span: &Range<usize>| text[span.clone()].contains('.');
+        after(&[',', '、', '，'])
+            .or_else(|| after(&['-', '–', '~']).filter(|end| is_dotted(end) == is_dotted(last)))
     })
 }
 
@@ -301,7 +333,7 @@ pub(crate) fn lists(text: &str, mentions: &[Mention]) -> Vec<Vec<usize>> {
         let gap =
             last.and_then(|(end, from)| Some((text.get(end..mention.span.start)?.trim(), from)));
         match (gap, lists.last_mut()) {
-            (Some((gap, from)), Some(list)) if is_range(gap) && from < position => {
+            (Some((gap, from)), Some(list)) if is_range(gap) && from <= position => {
                 list.extend(from + 1..=position);
             }
             (Some((gap, _)), Some(list)) if crate::prose::words(gap).all(|word| word == "and") => {
@@ -352,6 +384,20 @@ mod tests {
     fn numbered_requirements_are_cited_after_the_word() {
         let text = "_Requirements: 1.4, 2, 7_ and step 1; Requirement 2.";
         insta::assert_snapshot!(check("1 2", text), @"1 2 ?7 2");
+    }
+
+    #[test]
+    fn a_list_of_numbers_goes_on_after_a_range() {
+        insta::assert_snapshot!(check("1 2 3", "Requirements: 1.1-1.4, 3.2. Requirement 2.1-3"), @"1 1 3 2");
+    }
+
+    #[test]
+    fn a_prefix_with_digits_is_cited_like_any_other() {
+        insta::assert_snapshot!(check("2FA-01 I18N-01", "2FA-01, 2fa-02, I18N-01, I2C-01, FA-01, 12FA-01"), @"2FA-01 ?2fa-02 I18N-01");
+        let (_, catalog) = catalog("2FA-01 I18N-01");
+        let names = ["test_2fa_01_code", "Test2FA01", "test_i18n_01", "test_12fa_01"];
+        let found = names.map(|name| catalog.named_by(Home::NONE, name));
+        assert_eq!(found, [vec![0], vec![0], vec![1], vec![]]);
     }
 
     #[test]

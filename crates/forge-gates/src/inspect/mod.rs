@@ -281,28 +281,7 @@ impl Site<'_> {
 
 /// The files that are the product's own, and not its tests' data, its examples or others' code.
 pub fn own_files(tree: &dyn Tree) -> impl Iterator<Item = &Utf8Path> {
-    const ASIDE: [&str; 16] = [
-        "__fixtures__",
-        "__tests__",
-        "Pods",
-        "build",
-        "dist",
-        "example",
-        "examples",
-        "fixtures",
-        "node_modules",
-        "spikes",
-        "templates",
-        "test",
-        "testdata",
-        "tests",
-        "third_party",
-        "vendor",
-    ];
-    let is_own = |path: &&Utf8Path| {
-        path.parent().is_none_or(|folder| !folder.iter().any(|name| ASIDE.contains(&name)))
-    };
-    tree.paths().iter().map(Utf8PathBuf::as_path).filter(is_own)
+    tree.paths().iter().map(Utf8PathBuf::as_path).filter(|path| crate::discovery::is_own(path))
 }
 
 /// The line on which a text first stands in a file, or else its top.

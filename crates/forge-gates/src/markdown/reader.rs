@@ -16,6 +16,7 @@ pub(super) fn read(text: &str, file: usize, blocks: &mut Vec<Block>) {
     let front_matter = text.starts_with("---");
     options.set(Options::ENABLE_YAML_STYLE_METADATA_BLOCKS, front_matter);
     let mut reader = Reader {
+        text,
         blocks,
         file,
         lines: Lines::new(text),
@@ -31,6 +32,7 @@ pub(super) fn read(text: &str, file: usize, blocks: &mut Vec<Block>) {
 }
 
 struct Reader<'a> {
+    text: &'a str,
     blocks: &'a mut Vec<Block>,
     file: usize,
     lines: Lines<'a>,
@@ -55,7 +57,12 @@ impl Reader<'_> {
             }
             Event::Start(Tag::Heading { level, .. }) => self.start(Kind::Heading(level as u8), at),
             Event::Start(Tag::Paragraph) if !fresh => self.start(Kind::Paragraph, at),
-            Event::Start(Tag::Item) => self.start(Kind::Item(None), at),
+            Event::Start(Tag::Item) => {
+                self.start(Kind::Item(None), at);
+                let marker =
+                    self.text[range].trim_start().split(|c: char| !c.is_ascii_digit()).next();
+                self.block(at).number = marker.and_then(|digits| digits.parse().ok());
+            }
             Event::Start(Tag::CodeBlock(style)) => {
                 self.start(Kind::Code, at);
                 self.block(at).line += u32::from(style.is_fenced());
@@ -79,6 +86,9 @@ impl Reader<'_> {
                 | TagEnd::TableHead
                 | TagEnd::TableRow,
             ) => self.close(),
+            Event::Start(Tag::Strong) | Event::End(TagEnd::Strong) if self.is_in_path(&range) => {
+                self.push("__", at);
+            }
             Event::Start(Tag::Strong) if self.at_start() => self.block(at).stressed = true,
             Event::Start(Tag::Strikethrough) if self.at_start() => self.block(at).struck = true,
             Event::Code(code) => {
@@ -90,6 +100,15 @@ impl Reader<'_> {
             Event::SoftBreak | Event::HardBreak => self.push("\n", at),
             _ => {}
         }
+    }
+
+    /// Whether what Markdown takes for bold is a name such as `__init__.py`.
+    fn is_in_path(&self, range: &Range<usize>) -> bool {
+        let (before, after) = (&self.text[..range.start], &self.text[range.end..]);
+        let has_ending =
+            after.strip_prefix('.').is_some_and(|it| it.starts_with(char::is_lowercase));
+        self.text[range.start..].starts_with('_')
+            && (before.ends_with('/') || after.starts_with('/') || has_ending)
     }
 
     fn at_start(&self) -> bool {
@@ -109,6 +128,7 @@ impl Reader<'_> {
             kind: Kind::Paragraph,
             text: String::new(),
             depth: self.depth,
+            number: None,
             stressed: false,
             struck: false,
             section: self.headings.last().map(|&(_, heading)| heading),

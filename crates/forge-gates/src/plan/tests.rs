@@ -142,7 +142,7 @@ fn a_summary_or_a_remark_adds_no_task_and_changes_no_mark() {
 1. **B-1 resolved** before we go on
 2. B-2 (the lid) comes later
 "), @r#"
-    #fe047ce5 "Phase 1: Bisque - the first firing" Some(Done) {}
+    Phase-1 "Phase 1: Bisque - the first firing" Some(Done) {}
     B-1 "Calibrate the probe" Some(Open) {}
     "#);
 }
@@ -176,4 +176,79 @@ fn a_tick_claims_what_its_subtasks_or_its_phase_cite() {
     assert_eq!(cited, [vec![0], vec![0], vec![], vec![1]]);
     assert_eq!(plan.tasks[2].id.local(), "1.2");
     assert_eq!(Standing::of_phrase("Done? no, blocked"), Some(Standing::Open));
+}
+
+#[test]
+fn a_phase_is_a_task_only_until_it_has_plans() {
+    let text = "\
+- [x] **Phase 1: Bisque** - the first firing
+- [ ] **Phase 1.1: Cracks** - inserted
+- [ ] **Phase 2: Glaze** - the second
+
+### Phase 1: Bisque
+**Requirements**: FR-1
+#### Plans
+- [x] 01-01: Wire the relay
+- [ ] 01-02-PLAN.md — Read the probe
+- [x] 01-PLAN-C.md - Close the lid
+### Phase 1.1: Cracks
+**Requirements**: FR-2
+- [ ] 01.1-01-dry-slowly-PLAN.md
+### Phase 2: Glaze
+**Requirements**: FR-3
+- [ ] TBD (plan it first)
+
+## Progress
+| Phase | Plans | Status |
+|---|---|---|
+| 1. Bisque | 3/3 | Complete |
+| 1.1 Cracks | 0/1 | Not started |
+| 2. Glazing | 0/0 | Not started |
+
+- [ ] 03-15 order clay
+";
+    insta::assert_snapshot!(check(text), @r#"
+    Phase-2 "Phase 2: Glaze - the second" Some(Open) {2}
+    01-01 "Wire the relay" Some(Done) {0}
+    01-02 "Read the probe" Some(Open) {0}
+    01-C "Close the lid" Some(Done) {0}
+    01.1-01 "01.1-01-dry-slowly-PLAN.md" Some(Open) {1}
+    #c9aa2fba "03-15 order clay" Some(Open) {}
+    "#);
+    let plan = read(text);
+    assert_eq!(plan.contradictions, [(2, Location { file: "plan.md".into(), line: 1 })]);
+    assert_eq!(read(&text.to_lowercase()).tasks.len(), plan.tasks.len());
+}
+
+#[test]
+fn a_tick_claims_what_its_numbered_parts_cite_without_an_indent() {
+    let plan = read("- [x] 1. Heat\n- [x] 1.1 Relay (FR-1)\n- [x] 2. Cool (FR-2)\n");
+    assert_eq!(plan.tasks[0].requirements, BTreeSet::from([0]));
+}
+
+#[test]
+fn the_tasks_of_a_change_serve_all_that_it_adds_modifies_or_renames() {
+    let document = |path: &str, text: &str| {
+        Document::new(path, text).of_feature(discovery::feature(path.into()))
+    };
+    let standing = "### Requirement: Fire\n### Requirement: Cool\n### Requirement: Ring\n\
+                    ### Requirement: FR-4 Log\n### Requirement: Dry\n### Requirement: Vent\n";
+    let hotter = "## ADDED Requirements\n### Requirement: Soak\n## MODIFIED Requirements\n### Requirement: Fire\n\
+                  ### Requirement: FR-4 Log\n## REMOVED Requirements\n### Requirement: Dry\n\
+                  ## RENAMED Requirements\n- FROM: `### Requirement: Ring`\n- TO: `### Requirement: Chime`\n";
+    let slower = "## MODIFIED Requirements\n### Requirement: Fire\n### Requirement: Cool\n";
+    let spec = Spec::read(
+        &document("openspec/specs/kiln/spec.md", standing)
+            .join(document("openspec/changes/hotter/specs/kiln/spec.md", hotter))
+            .join(document("openspec/changes/slower/specs/kiln/spec.md", slower)),
+    );
+    let served = |list: &str| {
+        let plan = Plan::read(&document(list, "- [ ] 1.1 Do it\n"), &spec);
+        Vec::from_iter(
+            plan.tasks[0].requirements.iter().map(|&at| spec.requirements[at].id.local()),
+        )
+    };
+    assert_eq!(served("openspec/changes/hotter/tasks.md"), ["fire", "ring", "FR-4", "soak"]);
+    assert_eq!(served("openspec/changes/slower/tasks.md"), ["fire", "cool"]);
+    assert!(served("TODO.md").is_empty() && spec.duplicates.is_empty());
 }

@@ -113,7 +113,7 @@ Deferred to a later release.
 #[test]
 fn numbered_headings_and_other_scripts_are_read() {
     insta::assert_snapshot!(check("# 仕様\n### Requirement 1\n本文\n### 要件-02 タスク作成\n### ТР-3: Вход\n"), @r#"
-    2 1 Functional ""
+    2 1 Functional "本文"
     4 要件-02 Functional "タスク作成"
     5 ТР-3 Functional "Вход"
     "#);
@@ -197,4 +197,57 @@ fn a_requirement_that_a_change_removes_is_not_in_force() {
         Spec::read(&spec.join(change)).in_force().count()
     };
     assert_eq!([read("MODIFIED"), read("REMOVED")], [1, 0]);
+}
+
+#[test]
+fn a_prefix_with_digits_defines_in_any_form() {
+    insta::assert_snapshot!(check("\
+# Kiln
+### 3.1 2FA-01 Ask for a code
+### Show the pot (3D-01)
+## More
+- [ ] **2FA-02**: Sends it again
+- M2M-01: Talks to the meter
+- OAUTH2-01: Signs in elsewhere
+
+| ID | Requirement |
+|---|---|
+| 3D-02 | Turns the pot round slowly |
+"), @r#"
+    2 2FA-01 Functional "Ask for a code"
+    3 3D-01 Functional "Show the pot"
+    5 2FA-02 Functional "Sends it again"
+    6 M2M-01 Functional "Talks to the meter"
+    7 OAUTH2-01 Functional "Signs in elsewhere"
+    11 3D-02 Functional "Turns the pot round slowly"
+    "#);
+}
+
+#[test]
+fn a_criterion_that_is_not_listed_is_undefined() {
+    let spec = read(
+        "### Requirement 1\n**User Story:** As a potter I fire\n- a note\n#### Acceptance Criteria\n1. Heats\n   - fast\n1. Cools\n\
+         ### Requirement 2\n1. Vents\n4. Rings\n### Requirement 3\nPrints\n\
+         ### Requirement 4\n- 4.1 Logs\n- 4.5: Stops\n### FR-5 Glaze\n1. Mixes\n### FR-6 Dry\n- slowly\n",
+    );
+    let cites = "Requirements: 1.0, 1.2, 1.3, 2.4, 2.5, 3.9, 4.5, 4.6; FR-5.1 FR-5.2 FR-6.2";
+    let cited = spec.citations(&Document::new("tasks.md", cites));
+    let undefined = cited.iter().filter(|it| it.position.is_none()).map(|it| it.id.as_str());
+    assert_eq!(Vec::from_iter(undefined), ["1.0", "1.3", "2.5", "4.6", "FR-5.2"]);
+    assert_eq!((cited.len(), &*spec.requirements[0].title), (11, "As a potter I fire"));
+}
+
+#[test]
+fn sections_and_columns_are_known_in_other_languages() {
+    insta::assert_snapshot!(check("\
+# Forno
+## Requisitos Não-Funcionais
+| ID | Atributo | Requisito |
+|---|---|---|
+| R-1 | Segurança | A porta fica trancada |
+## 6. Premissas
+- **PRE-01** — Há energia
+## Offene Fragen
+- **OF-01**: Wer zahlt
+"), @r#"5 R-1 NonFunctional "A porta fica trancada""#);
 }

@@ -291,6 +291,8 @@ fn link_commits<'a>(sources: Sources<'a>, requirements: &mut [Traced]) -> BTreeS
     }
     let named: Vec<_> = sources.plan.tasks.iter().filter(|task| task.has_id()).collect();
     let tasks = Catalog::new(named.iter().map(|task| &task.id), &[]);
+    let scoped: Vec<_> =
+        sources.plan.tasks.iter().filter_map(|task| Some((task.scope()?, task))).collect();
     for commit in sources.commits {
         let is_code =
             |file: &&Utf8PathBuf| !links::is_document(file) && !crate::source::is_test_file(file);
@@ -304,6 +306,10 @@ fn link_commits<'a>(sources: Sources<'a>, requirements: &mut [Traced]) -> BTreeS
         // A commit that only ticks the box shows nothing.
         let worked = |task: &&&Task| changed.iter().any(|&file| file != task.location.file);
         committed.extend(tasks.iter().filter(worked).map(|task| &task.id));
+        // A plan does only some of its phase's requirements, so its commits show none of them.
+        let plans =
+            scoped.iter().filter(|(scope, _)| !files.is_empty() && commit.message.contains(scope));
+        committed.extend(plans.map(|(_, task)| &task.id));
         let through_tasks = tasks.iter().flat_map(|task| task.requirements.iter().copied());
         let cited: BTreeSet<_> = positions(&sources.spec.catalog).chain(through_tasks).collect();
         for position in cited.into_iter().filter(|_| !files.is_empty()) {

@@ -1,8 +1,11 @@
 //! Lists the gaps and contradictions in a trace.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 
 use super::{Sources, Status, Traced, TracedTask};
+use crate::catalog::Home;
 use crate::discovery;
 use crate::drift::Retreat;
 use crate::id::Id;
@@ -34,7 +37,7 @@ pub enum ProblemKind {
     Dangling,
     /// A test cites an ID that several features define, and does not say whose.
     Ambiguous,
-    /// A requirement is ticked in one place and unfinished in another.
+    /// A requirement or a phase is ticked in one place and unfinished in another.
     Contradiction,
     /// An approved requirement was dropped or deferred without a person's consent.
     Unaccepted,
@@ -72,18 +75,31 @@ pub(super) fn find(
         let message = format!("is unfinished here, and ticked at {}", spec.locate(id));
         add(ProblemKind::Contradiction, id, location, &message);
     }
+    for (at, tick) in &plan.contradictions {
+        let task = &plan.tasks[*at];
+        let message = format!("is open here, and its phase is ticked at {tick}");
+        if !task.is_done() {
+            add(ProblemKind::Contradiction, &task.id, &task.location, &message);
+        }
+    }
+    let undefined =
+        |home: Home, id: &Id| match spec.catalog.last_criterion(home, id).zip(id.parent()) {
+            Some((last, parent)) => {
+                format!("the criteria of requirement {parent} end at {parent}.{last}")
+            }
+            None => "no spec defines it".into(),
+        };
     let reworded: Vec<_> = (spec.requirements.iter())
         .map(|now| history.approved.get(&now.id).is_some_and(|then| history.is_reworded(now, then)))
         .collect();
     const REWORDED: &str = "was reworded after this was written for it";
     for citation in sources.documents.iter().flat_map(|document| spec.citations(document)) {
         match citation.position {
-            None => add(
-                ProblemKind::Dangling,
-                &citation.id,
-                &citation.location,
-                "is cited, and no spec defines it",
-            ),
+            None => {
+                let home = spec.catalog.home(discovery::feature(&citation.location.file));
+                let message = format!("is cited, and {}", undefined(home, &citation.id));
+                add(ProblemKind::Dangling, &citation.id, &citation.location, &message);
+            }
             Some(at) if reworded[at] => {
                 add(ProblemKind::Reworded, &citation.id, &citation.location, REWORDED)
             }
@@ -93,7 +109,8 @@ pub(super) fn find(
     for links in sources.files {
         for (id, line) in &links.dangling {
             let location = Location { file: links.file.clone(), line: *line };
-            add(ProblemKind::Dangling, id, &location, "is cited by a test, and no spec defines it");
+            let message = format!("is cited by a test, and {}", undefined(links.home, id));
+            add(ProblemKind::Dangling, id, &location, &message);
         }
         for (id, line) in &links.ambiguous {
             let location = Location { file: links.file.clone(), line: *line };
@@ -115,6 +132,11 @@ pub(super) fn find(
             &format!("was {retreat}, and no person has accepted that"),
         );
     }
+    // spec-kit's tasks cite stories, so a feature may well be planned with no requirement cited.
+    let mut cites_any: BTreeMap<_, bool> = BTreeMap::new();
+    for task in &plan.tasks {
+        *cites_any.entry(task.id.feature()).or_default() |= !task.requirements.is_empty();
+    }
     for (position, requirement) in spec.in_force() {
         let traced = &requirements[position];
         let tests = traced.tests.iter().filter_map(|test| test.location.as_ref());
@@ -133,7 +155,11 @@ pub(super) fn find(
         let is_standing = traced.location.file.as_str().contains("openspec/")
             && !discovery::is_proposal(&traced.location.file);
         if traced.tasks.is_empty() && !plan.tasks.is_empty() && !is_standing {
-            add(ProblemKind::NoTask, &traced.id, &traced.location, "has no task");
+            let message = match cites_any.get(&traced.id.feature()) {
+                Some(false) => "has no task that cites it: the tasks cite no requirement",
+                _ => "has no task",
+            };
+            add(ProblemKind::NoTask, &traced.id, &traced.location, message);
         }
         if traced.tests.is_empty() && requirement.class == Class::Functional {
             add(ProblemKind::NoTest, &traced.id, &traced.location, "has no test");

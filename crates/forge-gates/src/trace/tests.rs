@@ -174,3 +174,35 @@ fn a_group_is_as_far_along_as_its_least_child() {
     FR-1.2 planned
     ");
 }
+
+#[test]
+fn a_plan_is_shown_by_its_commits_and_must_agree_with_its_phase() {
+    let roadmap = "- [x] Phase 1: Heat\n### Phase 1: Heat\nRequirements: FR-1\n- [x] 01-01: Relay\n- [x] 01-02: Probe\n- [ ] 01-03: Lid\n";
+    let commit = |message: &str, file: &str| Commit {
+        hash: "abc".into(),
+        message: message.into(),
+        files: vec![file.into()],
+    };
+    let commits =
+        [commit("feat(01-01): relay", "relay.py"), commit("docs(01-02): plan it", "01-02-PLAN.md")];
+    insta::assert_snapshot!(check("- FR-1: Fires\n", roadmap, &[], &commits, None), @"
+    FR-1 planned
+    plan.md:6: 01-03 is open here, and its phase is ticked at plan.md:1
+    plan.md:5: 01-02 (Probe) is ticked, and no code or test cites its requirements
+    ");
+}
+
+#[test]
+fn a_criterion_past_the_last_is_dangling_in_a_task_and_in_a_test() {
+    let test = "def test_heats():\n    # Requirements: 1.3\n    assert heat() == 1\n";
+    let (spec, plan) = (
+        "### Requirement 1\n1. Heats\n2. Cools\n",
+        "- [ ] 1. Heat\n  - _Requirements: 1.2, 1.7, 2.1_\n",
+    );
+    insta::assert_snapshot!(check(spec, plan, &[("test_kiln.py", test)], &[], None), @"
+    1 planned
+    plan.md:2: 1.7 is cited, and the criteria of requirement 1 end at 1.2
+    plan.md:2: 2.1 is cited, and no spec defines it
+    test_kiln.py:2: 1.3 is cited by a test, and the criteria of requirement 1 end at 1.2
+    ");
+}
