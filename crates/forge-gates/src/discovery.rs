@@ -78,7 +78,7 @@ pub const FOREIGN: [(Foreign, &[&str]); 4] = [
 ];
 
 /// Folders that hold documents of any kind, and so name no feature.
-const GENERAL: [&str; 14] = [
+const GENERAL: [&str; 15] = [
     "design",
     "dev",
     "development",
@@ -86,6 +86,7 @@ const GENERAL: [&str; 14] = [
     "plan",
     "planning",
     "plans",
+    "prd",
     "product",
     "project",
     "requirements",

@@ -149,9 +149,14 @@ impl Task {
         id::token(self.id.local()).is_some()
     }
 
-    /// How a commit names it, if it is a plan of a phase: `(02-01)`, as in `feat(02-01): …`.
+    /// How a commit names it, if it is a phase or one of its plans: `(02-` or `(02-01)`, as in
+    /// `feat(02-01): …`.
     pub fn scope(&self) -> Option<String> {
         let local = self.id.local();
+        if let Some(number) = local.strip_prefix(phases::PREFIX) {
+            let padding = if number.split('.').next()?.len() == 1 { "0" } else { "" };
+            return Some(format!("({padding}{number}-"));
+        }
         (local.starts_with(|c: char| c.is_ascii_digit()) && local.contains('-') && !self.has_id())
             .then(|| format!("({local})"))
     }
@@ -261,13 +266,19 @@ fn cited(document: &Document, blocks: Range<usize>, spec: &Spec) -> BTreeSet<usi
 }
 
 /// A task that cites nothing serves what its phase's or section's `Requirements:` line cites, and what
-/// is proposed in the `specs` folder beside its file.
+/// its change proposes. The other tasks of a phase or a change serve those of them that no task cites.
 fn inherit(document: &Document, spec: &Spec, phases: &Phases<'_>, tasks: &mut [Task]) {
     let starts: BTreeSet<_> = tasks.iter().map(|task| task.blocks.start).collect();
     let mut sections = BTreeMap::new();
-    for task in tasks.iter_mut().filter(|task| task.requirements.is_empty()) {
+    let mut citing = Vec::new();
+    for (position, task) in tasks.iter_mut().enumerate() {
         let first = &document.blocks[task.blocks.start];
-        let section = phases.details(task.blocks.start).or(first.section);
+        let details = phases.details(task.blocks.start);
+        let is_part = details.is_some() || discovery::is_proposal(&task.location.file);
+        if !task.requirements.is_empty() && !is_part {
+            continue;
+        }
+        let section = details.or(first.section);
         let shared = sections.entry((first.file, section)).or_insert_with(|| {
             let intro = section.map_or(0..0, |heading| heading + 1..document.blocks.len());
             let mut found = BTreeSet::new();
@@ -285,7 +296,15 @@ fn inherit(document: &Document, spec: &Spec, phases: &Phases<'_>, tasks: &mut [T
             found.extend(proposed.map(|&(_, position)| position));
             found
         });
-        task.requirements.clone_from(shared);
+        if task.requirements.is_empty() {
+            task.requirements.clone_from(shared);
+        } else {
+            citing.push((position, (first.file, section)));
+        }
+    }
+    let served: BTreeSet<_> = tasks.iter().flat_map(|task| &task.requirements).copied().collect();
+    for (position, section) in citing {
+        tasks[position].requirements.extend(sections[&section].difference(&served));
     }
 }
 

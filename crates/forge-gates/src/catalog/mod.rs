@@ -190,7 +190,11 @@ impl Catalog {
                 let alike =
                     || self.families.get(id::family(&key)) == Some(&written.contains(['-', '_']));
                 if found.position.is_some() || found.is_ambiguous || alike() {
+                    let stem = key.trim_end_matches(|c: char| c.is_ascii_digit());
+                    let others = shortened(text, found.span.end, key.len() - stem.len())
+                        .map(|span| mention(span.clone(), &[stem, &text[span]].concat()));
                     mentions.push(found);
+                    mentions.extend(others.take_while(|other| other.position.is_some()));
                 }
             }
         }
@@ -305,6 +309,19 @@ fn written_at(text: &str) -> Option<&str> {
         .filter(|written| !text[..head].contains(char::is_lowercase) || written.contains('-'))
 }
 
+/// The numbers of this width that stand for further IDs after one, as in `FR-01..05` or `FR-01/03`.
+fn shortened(text: &str, end: usize, width: usize) -> impl Iterator<Item = Range<usize>> {
+    let after = move |end: usize| {
+        let signs = ["...", "..", "…", "–", "~", "～", "/"];
+        let rest = signs.iter().find_map(|sign| text[end..].strip_prefix(sign))?;
+        let digits = rest.bytes().take_while(u8::is_ascii_digit).count();
+        let at = text.len() - rest.len();
+        let is_whole = !rest[digits..].starts_with(|c: char| c.is_ascii_alphabetic());
+        (digits > 0 && digits == width && is_whole).then_some(at..at + digits)
+    };
+    std::iter::successors(after(end), move |last| after(last.end))
+}
+
 /// The numbers of a list such as `1.2-1.4, 3` at an offset.
 fn numbers(text: &str, at: usize) -> impl Iterator<Item = Range<usize>> {
     let number = move |at: usize| {
@@ -347,7 +364,7 @@ pub(crate) fn lists(text: &str, mentions: &[Mention]) -> Vec<Vec<usize>> {
 }
 
 fn is_range(gap: &str) -> bool {
-    matches!(gap, ".." | "..." | "…" | "–" | "-" | "~" | "to" | "through")
+    matches!(gap, ".." | "..." | "…" | "–" | "-" | "~" | "～" | "to" | "through")
 }
 
 #[cfg(test)]
@@ -433,5 +450,8 @@ mod tests {
         let (_, catalog) = catalog("R-1 R-2 R-3 R-4");
         let text = "R-1–R-3 and R-4 differ from R-2";
         assert_eq!(lists(text, &catalog.mentions(text)), [vec![0, 1, 2, 3], vec![1]]);
+        let text = "R-1~3 then R-1/3/4 then R-2/9 then R-2/10 then R-1/2nd";
+        let expected = [vec![0, 1, 2], vec![0, 2, 3], vec![1], vec![1], vec![0]];
+        assert_eq!(lists(text, &catalog.mentions(text)), expected);
     }
 }

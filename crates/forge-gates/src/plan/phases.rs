@@ -7,6 +7,9 @@ use crate::markdown::{Document, Kind};
 use crate::prose::Folded;
 use crate::standing::Standing;
 
+/// What stands before the number in the ID of a phase.
+pub(super) const PREFIX: &str = "Phase-";
+
 /// The phases of a document, by file and number.
 pub(super) struct Phases<'a> {
     document: &'a Document,
@@ -80,7 +83,7 @@ impl<'a> Phases<'a> {
         let text = &self.document.blocks[at].text;
         let whole = || {
             let number = named(text).filter(|number| self.is_listing(at, number))?;
-            Some((format!("Phase-{number}"), text.as_str()))
+            Some((format!("{PREFIX}{number}"), text.as_str()))
         };
         let (id, title) = self.part(at).map(|part| (part.id, part.title)).or_else(whole)?;
         Some((id, title.trim().replace('\n', " ")))

@@ -252,3 +252,13 @@ fn the_tasks_of_a_change_serve_all_that_it_adds_modifies_or_renames() {
     assert_eq!(served("openspec/changes/slower/tasks.md"), ["fire", "cool"]);
     assert!(served("TODO.md").is_empty() && spec.duplicates.is_empty());
 }
+
+#[test]
+fn what_a_phase_covers_is_served_even_if_each_plan_cites_something_else() {
+    let plan = read(
+        "- [x] Phase 2: Old\n### Phase 1: Heat\nRequirements: FR-1, FR-2, FR-3\n- [ ] 01-01: Relay (FR-1)\n- [ ] 01-02: Fan (FR-2)\n",
+    );
+    let served =
+        plan.tasks.iter().map(|it| (it.scope().unwrap(), Vec::from_iter(&it.requirements)));
+    insta::assert_snapshot!(format!("{:?}", Vec::from_iter(served)), @r#"[("(02-", []), ("(01-01)", [0, 2]), ("(01-02)", [1, 2])]"#);
+}
