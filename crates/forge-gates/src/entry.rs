@@ -78,7 +78,7 @@ pub(crate) fn entries(document: &Document, nouns: &[&str]) -> Vec<Entry> {
 /// How one document writes its IDs.
 struct Scheme<'a> {
     nouns: &'a [&'a str],
-    /// The families that it writes in lower case, known by a number that is padded with a zero.
+    /// The families that it writes in lower case, known by their name or by a number padded with a zero.
     lowered: BTreeSet<String>,
 }
 
@@ -89,7 +89,7 @@ impl<'a> Scheme<'a> {
             .iter()
             .filter(|block| !matches!(block.kind, Kind::Code | Kind::Paragraph));
         let ids = openings.filter_map(|block| id::lowered(&block.text)).map(Id::new);
-        let padded = ids.filter(|id| id.key()[id.family().len()..].starts_with("-0"));
+        let padded = ids.filter(|id| id.key().contains("-0") || id.is_well_known());
         Self { nouns, lowered: padded.map(|id| id.family().to_owned()).collect() }
     }
 }

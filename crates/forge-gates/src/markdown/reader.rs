@@ -10,6 +10,9 @@ use crate::location::Lines;
 
 /// Adds the blocks of a text, which is the document's file with this number.
 pub(super) fn read(text: &str, file: usize, blocks: &mut Vec<Block>) {
+    // Pasted text has no-break spaces, even after the sign of a heading or an item.
+    let spaced = text.contains('\u{a0}').then(|| text.replace('\u{a0}', " "));
+    let text = spaced.as_deref().unwrap_or(text);
     let text = &*bridge_tables(text.trim_start_matches('\u{feff}'));
     let mut options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH;
     // Anywhere but at the top, a pair of rules is not front matter.

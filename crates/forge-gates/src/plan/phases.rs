@@ -130,7 +130,8 @@ impl<'a> Phases<'a> {
     fn part(&self, at: usize) -> Option<Part<'a>> {
         let text = self.document.blocks[at].text.trim_start();
         let (word, title) = text.split_once([' ', ':']).unwrap_or((text, text));
-        let mut pieces = word.trim_end_matches(".md").split('-');
+        let stem = word.rsplit_once('.').filter(|(_, ending)| ending.eq_ignore_ascii_case("md"));
+        let mut pieces = stem.map_or(word, |(stem, _)| stem).split('-');
         let phase = pieces.next().filter(|it| it.starts_with(|c: char| c.is_ascii_digit()))?;
         let plan = pieces.find(|piece| !piece.eq_ignore_ascii_case("plan"));
         let is_padded = phase.split('.').next().is_some_and(|whole| whole.len() > 1);

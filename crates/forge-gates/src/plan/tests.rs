@@ -217,7 +217,10 @@ fn a_phase_is_a_task_only_until_it_has_plans() {
     "#);
     let plan = read(text);
     assert_eq!(plan.contradictions, [(2, Location { file: "plan.md".into(), line: 1 })]);
-    assert_eq!(read(&text.to_lowercase()).tasks.len(), plan.tasks.len());
+    let ids = |text: &str| Vec::from_iter(read(text).tasks.into_iter().take(5).map(|task| task.id));
+    for variant in [text.to_lowercase(), text.to_uppercase(), text.replace(' ', "\u{a0}")] {
+        assert_eq!(ids(&variant), ids(text), "{variant}");
+    }
 }
 
 #[test]

@@ -38,8 +38,10 @@ pub(super) fn positions(
     touched: &[(usize, Id)],
 ) -> Vec<(Utf8PathBuf, usize)> {
     let blocks = document.blocks.iter().enumerate();
-    let renamings =
-        blocks.filter(|(at, block)| block.text.starts_with("FROM:") && is_proposed(document, *at));
+    let renamings = blocks.filter(|(at, block)| {
+        block.text.get(..5).is_some_and(|label| label.eq_ignore_ascii_case("from:"))
+            && is_proposed(document, *at)
+    });
     let renamed = renamings.flat_map(|(at, block)| {
         let mentions = catalog.mentions_in(catalog.home(document.feature(at)), &block.text);
         mentions.into_iter().map(move |mention| (at, mention.position))

@@ -251,3 +251,10 @@ fn sections_and_columns_are_known_in_other_languages() {
 - **OF-01**: Wer zahlt
 "), @r#"5 R-1 NonFunctional "A porta fica trancada""#);
 }
+
+#[test]
+fn lower_case_changes_no_id() {
+    let text = "- **FR1:** Fires\n- **NFR2:** Is quiet\n- **V2-01**: Glazes\n- **2FA-01**: Asks\n- top-10 list\n";
+    let ids = |text: &str| Vec::from_iter(read(text).requirements.into_iter().map(|it| it.id));
+    assert_eq!((ids(text).len(), ids(&text.to_lowercase())), (4, ids(text)));
+}
