@@ -136,6 +136,32 @@ fn library() {
 }
 
 #[test]
+#[ignore = "needs cargo-semver-checks on PATH, which takes minutes to build"]
+fn library_in_rust() {
+    let manifest = "[package]\nname = 'kiln'\nversion = '1.0.0'\nedition = '2021'\n";
+    let code = "pub fn fire() {}\npub fn cool() {}\n";
+    let sandbox = project(
+        "library",
+        &[("Cargo.toml", manifest), ("src/lib.rs", code), (".gitignore", "/target\nCargo.lock\n")],
+    );
+    sandbox.sh("git tag v1.0.0");
+    let release = |version: &str, code: &str, entry: &str| {
+        sandbox
+            .write("Cargo.toml", &manifest.replace("1.0.0", version))
+            .write("src/lib.rs", code)
+            .write("CHANGELOG.md", &format!("## {version}\n- {entry}\n"));
+        against(&sandbox, "12")
+    };
+    let shrunk = "pub fn fire() {}\n";
+    assert_eq!(release("1.0.1", &format!("/// Heats.\n{code}"), "Better docs"), "");
+    insta::assert_snapshot!(release("1.1.0", shrunk, "Less code") + &release("2.0.0", shrunk, "Less code"), @"
+    G12-LIB-002 fail: Cargo.toml:3: cargo-semver-checks finds that the API has changed since 1.0.0 (v1.0.0), and the version is 1.1.0
+    G12-LIB-001 fail: CHANGELOG.md:1: cool is gone, and the entry for 2.0.0 does not say so
+    ");
+    assert_eq!(release("2.0.0", shrunk, "Removes cool"), "");
+}
+
+#[test]
 fn monorepo() {
     let sandbox = project(
         "monorepo",

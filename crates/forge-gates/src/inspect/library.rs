@@ -65,10 +65,33 @@ impl<'a> Release<'a> {
             && !source::is_test_file(path)
     }
 
+    /// The names that it has gained since an earlier release.
+    fn gained(&self, old: &Self) -> Vec<String> {
+        let mut names = Vec::from_iter(self.surface().difference(&old.surface()).cloned());
+        // A crate may have exported a name from another module before.
+        if self.manifest.ecosystem == Ecosystem::Cargo && !names.is_empty() {
+            let sources = own_files(old.tree).filter(|path| old.is_source(path));
+            let text =
+                sources.filter_map(|path| old.tree.read(path)).collect::<Vec<_>>().join("\n");
+            let words: BTreeSet<_> =
+                text.split(|c: char| !c.is_alphanumeric() && c != '_').collect();
+            names.retain(|name| !words.contains(name.as_str()));
+        }
+        names
+    }
+
+    /// The names that it has lost, by their text. Only the compiler can tell that of a crate.
+    fn lost(&self, old: &Self) -> Vec<String> {
+        let is_crate = self.manifest.ecosystem == Ecosystem::Cargo;
+        old.surface().difference(&self.surface()).filter(|_| !is_crate).cloned().collect()
+    }
+
     /// The names that it exports, as far as its text shows them.
     fn surface(&self) -> BTreeSet<String> {
         let declaration = pattern(match self.manifest.ecosystem {
-            Ecosystem::Cargo => return BTreeSet::new(),
+            Ecosystem::Cargo => {
+                r"(?m)^#\[doc\(hidden\)\]\s+.*|^pub\s+(?:(?:async|unsafe|const)\s+)*(?:fn|struct|enum|trait|type|const|mod)\s+(\w+)"
+            }
             Ecosystem::Npm => {
                 r"(?m)^export\s+(?:declare\s+|async\s+|abstract\s+)*(?:function\*?|class|const|let|var|interface|type|enum)\s+([\w$]+)|^export\s+(default)\b|^(?:module\.)?exports\.([\w$]+)\s*=|^(?:export(?:\s+type)?|module\.exports\s*=)\s*\{([^}]*)\}"
             }
@@ -85,10 +108,13 @@ impl<'a> Release<'a> {
         let is_private = |part: &str| {
             ["internal", "cmd"].contains(&part) || (part.starts_with('_') && part != "__init__.py")
         };
+        let root = self.manifest.folder().join("src/lib.rs");
+        let is_public = |path: &&Utf8Path| match self.manifest.ecosystem {
+            Ecosystem::Cargo => *path == root,
+            _ => self.is_source(path) && !path.iter().any(is_private),
+        };
         let mut names = BTreeSet::new();
-        for path in
-            own_files(self.tree).filter(|path| self.is_source(path) && !path.iter().any(is_private))
-        {
+        for path in own_files(self.tree).filter(is_public) {
             let text = self.tree.read(path).unwrap_or_default();
             let lists = declaration
                 .captures_iter(&text)
@@ -140,14 +166,9 @@ fn versions(text: &str) -> impl Iterator<Item = Version> {
 pub(super) fn versioned(site: Site<'_>) -> Findings {
     let new = Release::now(site)?;
     let Some((base, old)) = new.earlier(site.base) else { return Ok(Vec::new()) };
-    let (before, after, rise) = (old.surface(), new.surface(), new.version.rise_from(&old.version));
-    let list = |names: Vec<&String>| {
-        prose::excerpt(&names.into_iter().cloned().collect::<Vec<_>>().join(", "))
-    };
-    let (needed, cause) = match (
-        list(before.difference(&after).collect()),
-        list(after.difference(&before).collect()),
-    ) {
+    let rise = new.version.rise_from(&old.version);
+    let list = |names: Vec<String>| prose::excerpt(&names.join(", "));
+    let (needed, cause) = match (list(new.lost(&old)), list(new.gained(&old))) {
         (lost, _) if !lost.is_empty() => (Rise::Major, format!("the API has lost {lost}")),
         (_, gained) if !gained.is_empty() => (Rise::Minor, format!("the API has gained {gained}")),
         _ => (Rise::Patch, "the code has changed".into()),
@@ -167,18 +188,25 @@ pub(super) fn versioned(site: Site<'_>) -> Findings {
     if new.manifest.ecosystem != Ecosystem::Cargo || rise == Rise::Major {
         return Ok(Vec::new());
     }
+    let finding = |output: String| {
+        let needed = if output.contains("requires new major") { Rise::Major } else { Rise::Minor };
+        Finding { output, ..short(needed, "cargo-semver-checks finds that the API has changed") }
+    };
+    Ok(semver_checks(site, base, "")?.map(finding).into_iter().collect())
+}
+
+/// The report of cargo-semver-checks, if it finds a change that the version does not permit.
+fn semver_checks(
+    site: Site<'_>,
+    base: Base<'_>,
+    options: &str,
+) -> Result<Option<String>, Box<Finding>> {
     site.needs("cargo-semver-checks", "cargo install cargo-semver-checks --locked")?;
-    let command = format!("cargo semver-checks --baseline-rev {} --color never", base.commit);
+    let command =
+        format!("cargo semver-checks --baseline-rev {} --color never{options}", base.commit);
     match site.outcome(&command)? {
-        (0, _) => Ok(Vec::new()),
-        (_, output) if output.contains("semver requires new") => {
-            let needed =
-                if output.contains("requires new major") { Rise::Major } else { Rise::Minor };
-            Ok(vec![Finding {
-                output,
-                ..short(needed, "cargo-semver-checks finds that the API has changed")
-            }])
-        }
+        (0, _) => Ok(None),
+        (_, output) if output.contains("semver requires new") => Ok(Some(output)),
         (_, output) => Err(Box::new(Finding {
             output,
             ..*unknown(
@@ -187,6 +215,15 @@ pub(super) fn versioned(site: Site<'_>) -> Findings {
             )
         })),
     }
+}
+
+/// The names that such a report finds only in the base, whose copy it keeps under `semver-checks`.
+fn reported_lost(report: &str) -> Vec<String> {
+    let line = pattern(
+        r"(?m)^ +(?:\w+ )*?(?:\w+::)*(\w+)(?: of \w+ \w+)?(?:, previously)? in file .*semver-checks",
+    );
+    let names: BTreeSet<_> = line.captures_iter(report).map(|found| found[1].to_owned()).collect();
+    names.into_iter().collect()
 }
 
 pub(super) fn logged(site: Site<'_>) -> Findings {
@@ -225,10 +262,19 @@ pub(super) fn logged(site: Site<'_>) -> Findings {
         ]);
     }
     let entry = log.texts(log.extent(at)).collect::<Vec<_>>().join("\n");
-    let (before, after) =
-        (new.earlier(site.base).map(|(_, old)| old.surface()).unwrap_or_default(), new.surface());
     let warns = prose::Folded::new(&entry).has(&["breaking", "incompatible"]);
-    let untold = before.difference(&after).filter(|name| !warns && !entry.contains(*name));
+    let lost = match new.earlier(site.base).filter(|_| !warns) {
+        // After a major rise the tool looks for nothing, unless it is told that the rise is less.
+        Some((base, old))
+            if new.manifest.ecosystem == Ecosystem::Cargo
+                && new.version.rise_from(&old.version) == Rise::Major =>
+        {
+            reported_lost(&semver_checks(site, base, " --release-type minor")?.unwrap_or_default())
+        }
+        Some((_, old)) => new.lost(&old),
+        None => Vec::new(),
+    };
+    let untold = lost.iter().filter(|name| !entry.contains(*name));
     let finding = |name| {
         Finding::at(
             log.locate(at, 0),

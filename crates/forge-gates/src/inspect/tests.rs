@@ -216,6 +216,34 @@ fn a_tool_that_breaks_down_is_told_from_one_that_finds_a_break() {
 }
 
 #[test]
+fn a_crate_tells_of_what_it_gained_and_lost() {
+    let manifest = |version| format!("[package]\nname = 'kiln'\nversion = '{version}'");
+    let old = [
+        ("Cargo.toml", &*manifest("1.0.0")),
+        ("src/lib.rs", "pub use a::moved;\npub fn cool() {}"),
+    ];
+    let release = |inspection, version, log, printed| {
+        let code = "pub fn moved() {}\npub const fn vent() {}\n#[doc(hidden)]\npub fn inner() {}";
+        let now =
+            [("Cargo.toml", &*manifest(version)), ("src/lib.rs", code), ("CHANGELOG.md", log)];
+        judge(inspection, &old, &now, printed)
+    };
+    let report = "100 \n  function kiln::cool, previously in file target/semver-checks/a/lib.rs:2\n  \
+        field size of struct Pot, previously in file target/semver-checks/a/lib.rs:3\n  \
+        MAX_CONE in file target/semver-checks/a/lib.rs:4\n  Pot::glaze, previously in file target/semver-checks/a/lib.rs:5\n  \
+        struct Lid in file src/lib.rs:1\n     Summary semver requires new major version";
+    assert_eq!(release(Inspection::Changelog, "2.0.0", "## 2.0.0\n- Breaking changes", ""), "");
+    let found = release(Inspection::ApiVersion, "1.0.1", "", "0")
+        + &release(Inspection::Changelog, "2.0.0", "## 2.0.0\n- Drops glaze", report);
+    insta::assert_snapshot!(found, @"
+    Cargo.toml:3: the API has gained vent since 1.0.0 (v1), and the version is 1.0.1
+    CHANGELOG.md:1: MAX_CONE is gone, and the entry for 2.0.0 does not say so
+    CHANGELOG.md:1: cool is gone, and the entry for 2.0.0 does not say so
+    CHANGELOG.md:1: size is gone, and the entry for 2.0.0 does not say so
+    ");
+}
+
+#[test]
 fn a_version_must_rise_as_far_as_the_api_changed() {
     let release = |inspection, version: &str, code| {
         let manifest = format!(r#"{{"name": "kiln", "version": "{version}"}}"#);
