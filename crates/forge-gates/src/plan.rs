@@ -274,8 +274,8 @@ fn inherit(document: &Document, spec: &Spec, phases: &Phases<'_>, tasks: &mut [T
     for (position, task) in tasks.iter_mut().enumerate() {
         let first = &document.blocks[task.blocks.start];
         let details = phases.details(task.blocks.start);
-        let is_part = details.is_some() || discovery::is_proposal(&task.location.file);
-        if !task.requirements.is_empty() && !is_part {
+        let change = discovery::change(&task.location.file);
+        if !task.requirements.is_empty() && details.is_none() && change.is_none() {
             continue;
         }
         let section = details.or(first.section);
@@ -290,10 +290,7 @@ fn inherit(document: &Document, spec: &Spec, phases: &Phases<'_>, tasks: &mut [T
                 let mentions = spec.catalog.mentions_in(spec.catalog.home(task.id.feature()), line);
                 found.extend(catalog::lists(line, &mentions).into_iter().flatten());
             }
-            let change = discovery::change(&task.location.file);
-            let proposed =
-                spec.proposed.iter().filter(|(file, _)| discovery::change(file) == change);
-            found.extend(proposed.map(|&(_, position)| position));
+            found.extend(change.and_then(|change| spec.proposed.get(change)).into_iter().flatten());
             found
         });
         if task.requirements.is_empty() {

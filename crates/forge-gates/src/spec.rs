@@ -5,7 +5,7 @@ mod proposals;
 mod sections;
 mod wording;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use camino::Utf8PathBuf;
@@ -37,8 +37,8 @@ pub struct Spec {
     pub catalog: Catalog,
     /// The document's first file.
     pub file: Utf8PathBuf,
-    /// Each file that proposes a change, with a requirement that it adds, modifies or renames.
-    pub(crate) proposed: Vec<(Utf8PathBuf, usize)>,
+    /// By the folder of each proposed change, the requirements that it adds, modifies or renames.
+    pub(crate) proposed: BTreeMap<String, Vec<usize>>,
 }
 
 /// A place where a document names a requirement.

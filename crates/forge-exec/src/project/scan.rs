@@ -63,7 +63,8 @@ impl Project {
             .map(Id::stem)
             .chain(spec.catalog.nouns().iter().copied())
             .map(str::to_owned)
-            .chain(plan.tasks.iter().filter_map(Task::scope))
+            // The start of a scope is enough, and git tries each pattern on each commit.
+            .chain(plan.tasks.iter().filter_map(Task::scope).map(|it| it.chars().take(2).collect()))
             .collect();
         prefixes.sort();
         prefixes.dedup();

@@ -2,8 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use camino::Utf8PathBuf;
-
 use crate::catalog::Catalog;
 use crate::discovery;
 use crate::entry::Entry;
@@ -17,11 +15,13 @@ pub(super) fn is_proposed(document: &Document, at: usize) -> bool {
 
 /// A proposal to add, modify or remove a requirement does not define it a second time.
 pub(super) fn drop_repeats(document: &Document, entries: &mut Vec<Entry>) {
-    if !document.files().any(discovery::is_proposal) {
+    let proposes: Vec<_> = document.files().map(discovery::is_proposal).collect();
+    if !proposes.contains(&true) {
         return;
     }
     let place = |entry: &Entry| {
-        (is_proposed(document, entry.blocks.start), document.blocks[entry.blocks.start].file)
+        let file = document.blocks[entry.blocks.start].file;
+        (proposes[file], file)
     };
     let mut owners = BTreeMap::new();
     for entry in &*entries {
@@ -31,12 +31,12 @@ pub(super) fn drop_repeats(document: &Document, entries: &mut Vec<Entry>) {
     entries.retain(|entry| !place(entry).0 || owners[&entry.id] == place(entry));
 }
 
-/// Each proposal's file with the requirements that it renames, and those that it `touched` at a block.
+/// Each change's folder with the requirements that it renames, and those that it `touched` at a block.
 pub(super) fn positions(
     document: &Document,
     catalog: &Catalog,
     touched: &[(usize, Id)],
-) -> Vec<(Utf8PathBuf, usize)> {
+) -> BTreeMap<String, Vec<usize>> {
     let blocks = document.blocks.iter().enumerate();
     let renamings = blocks.filter(|(at, block)| {
         block.text.get(..5).is_some_and(|label| label.eq_ignore_ascii_case("from:"))
@@ -47,5 +47,10 @@ pub(super) fn positions(
         mentions.into_iter().map(move |mention| (at, mention.position))
     });
     let all = touched.iter().map(|(at, id)| (*at, catalog.position(id))).chain(renamed);
-    all.filter_map(|(at, position)| Some((document.file_of(at).to_owned(), position?))).collect()
+    let mut changes: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for (at, position) in all {
+        let change = discovery::change(document.file_of(at)).unwrap_or_default();
+        changes.entry(change.to_owned()).or_default().extend(position);
+    }
+    changes
 }
