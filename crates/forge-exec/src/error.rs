@@ -83,7 +83,7 @@ impl Error {
             Self::Interrupted => "nothing was recorded for what was cut short; run the command again".into(),
             Self::Paused(pause) => pause.hint(),
             Self::Barred(obstacle) => obstacle.hint(),
-            Self::Busy { pid, .. } => format!("wait for it, or end it with `kill {pid}` and run the command again to take it over"),
+            Self::Busy { pid, .. } => format!("wait for it, or end it with `forge stop` (at once, with `kill {pid}`) and run the command again to take it over"),
             Self::Damaged { .. } => "remove that record or move the file aside, then run the command again".into(),
             Self::Replay { .. } => "finish the run with the Forge that began it, or remove that folder to start afresh".into(),
         }

@@ -195,6 +195,11 @@ fn a_wedge_is_told_from_work_in_progress_and_is_no_ill_health() {
 }
 
 #[test]
+fn a_fresh_clone_whose_tests_have_not_run_is_not_wedged() {
+    Sandbox::example().forge(&["doctor"]).says("ok       gates");
+}
+
+#[test]
 fn each_damaged_store_is_named_and_cured() {
     let ward = Ward::new();
     let project = &ward.project;

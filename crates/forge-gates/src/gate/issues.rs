@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::document::is_nothing;
 use super::{Finding, Findings, Subject};
+use crate::check::{CheckKind, Verdict};
 use crate::entry;
 use crate::id::Id;
 use crate::location::Location;
@@ -191,17 +192,25 @@ pub(super) fn regressions(subject: Subject<'_>, file: &str) -> Findings {
     let names: Vec<_> =
         names.map(|name| Folded::new(name.split('[').next().unwrap_or(name))).collect();
     let names: Vec<_> = names.iter().map(Folded::as_str).filter(|name| !name.is_empty()).collect();
-    let unguarded = fixes.into_iter().filter(|fix| {
-        let field =
-            |labels| entry::labelled(document, fix.blocks.clone(), labels).unwrap_or_default();
-        fix.standing.is_none_or(|standing| standing == Standing::Done)
-            && !Folded::new(&field(&["regression tests", "regression test", "test"])).has(&names)
-            && prose::weight([field(&["not testable"]).as_str()]) < 4
-    });
-    Ok(unguarded
-        .map(|Issue { name, location, .. }| {
+    let tests_run =
+        subject.checks.iter().any(|run| run.kind == CheckKind::Test && run.is_evidence());
+    let unguarded = |Issue { name, location, standing, blocks, .. }: Issue| {
+        let field = |labels| entry::labelled(document, blocks.clone(), labels).unwrap_or_default();
+        let test = field(&["regression tests", "regression test", "test"]);
+        if standing.is_some_and(|standing| standing != Standing::Done)
+            || Folded::new(&test).has(&names)
+            || prose::weight([field(&["not testable"]).as_str()]) >= 4
+        {
+            return None;
+        }
+        let finding = if tests_run || test.is_empty() {
             let fix = "add `Regression test:` with the name of a test that passes, or `Not testable:` with the reason";
-            Finding::at(location, format!("the fix for {name} names no test that passed"), fix).about(name)
-        })
-        .collect())
+            Finding::at(location, format!("the fix for {name} names no test that passed"), fix)
+        } else {
+            let message = format!("the test of the fix for {name} has not been run on these files");
+            Finding { verdict: Verdict::Unknown, ..Finding::at(location, message, "run the gate") }
+        };
+        Some(finding.about(name))
+    };
+    Ok(fixes.into_iter().filter_map(unguarded).collect())
 }
