@@ -1,13 +1,14 @@
 //! What a trace keeps of a command. Any typed word may be a secret, so a word is kept only if it is
-//! known to be something else: a tool's subcommand, an option's name or one of the project's paths.
+//! known to be something else: a tool's subcommand or keyword, an option's name or one of the
+//! project's paths.
 
 use serde::{Deserialize, Serialize};
 
 use crate::secrets::{self, REDACTED};
 use crate::terms::is_among;
 
-/// Stands for a word that was not kept.
-pub const UNKEPT: &str = "_";
+/// Stands for a word that was not kept. For a plain one, its [`mark`] follows.
+const UNKEPT: &str = "_";
 const MAX_ARGUMENTS: usize = 8;
 
 /// Programs that only look, or whose writes a trace has as edits.
@@ -22,6 +23,17 @@ const SUITES: &str = " alembic bun bundle cargo composer deno docker dotnet flut
 /// Subcommands after which comes another.
 const NESTING: &str = " compose exec mod prisma run ";
 const INTERPRETERS: &str = " bash node perl python python3 ruby sh ";
+/// Words that many tools take, and that nobody would choose as a secret.
+const KEYWORDS: &str = " ./... add all always api app apply auto backend base build bump cache \
+    check ci clean collectstatic commit compile config coverage create csv current database db \
+    debug deploy destroy dev development diff dist docs down downgrade drop dump e2e exec export \
+    false fetch fix fmt format frontend gen generate get go head heads html import init install \
+    integration js json latest lib lint list load loaddata local lock log long main major \
+    makemigrations master migrate migration migrations minor never new none origin pack package \
+    patch plan preview prod production proto prune publish pull push python rebase redo refresh \
+    release reload remove reset restart restore revision rollback run rust schema seed serve \
+    server setup short show stable staging start status stop sync tag test tests text tidy toml \
+    true ts unit up update upgrade validate verify version watch web worker xml yaml ";
 const TEST_WORDS: &str = " test tests pytest unittest jest vitest mocha nextest tox rspec phpunit ";
 const CHECK_WORDS: &str = " build check clippy eslint lint mypy pyright tsc typecheck vet ";
 
@@ -59,20 +71,39 @@ impl Command {
             name.extend([" ", word]);
             (may_nest, rest) = (word == "-m" || is_among(word, NESTING), after);
         }
-        let argument = |word: &String| {
-            let (option, value) = word.split_once('=').map_or((&**word, ""), |it| (it.0, "=_"));
+        let mut arguments: Vec<String> = Vec::new();
+        for word in rest.iter().take(MAX_ARGUMENTS) {
+            let (option, value) =
+                word.split_once('=').map_or((&**word, None), |it| (it.0, Some(it.1)));
             let is_option = match option.strip_prefix("--") {
                 Some(long) => long.is_empty() || is_name(long),
                 // In a longer one, all but the first letter may be a value.
                 None => option.len() == 2 && option.starts_with('-'),
             };
-            match () {
-                () if is_option => [option, value].concat(),
-                () if is_clean(word) && is_path(word) => word.clone(),
-                () => UNKEPT.into(),
-            }
-        };
-        Some(Self { name, arguments: rest.iter().take(MAX_ARGUMENTS).map(argument).collect() })
+            let operand = |word: &str, option: &str| {
+                let is_announced = option.starts_with('-')
+                    && (secrets::names_one(option)
+                        || is_among(option, " -a -p -P -u --pass --pin --user "));
+                let is_count =
+                    (1..=2).contains(&word.len()) && word.bytes().all(|it| it.is_ascii_digit());
+                match () {
+                    () if is_clean(word) && is_path(word) => word.to_owned(),
+                    () if is_announced => UNKEPT.into(),
+                    () if is_count || is_among(word, KEYWORDS) => word.to_owned(),
+                    () if is_name(word) => mark(word),
+                    () => UNKEPT.into(),
+                }
+            };
+            arguments.push(match value {
+                Some(value) if is_option => format!("{option}={}", operand(value, option)),
+                None if is_option => word.clone(),
+                _ => operand(
+                    word,
+                    arguments.last().filter(|it| !it.contains('=')).map_or("", |it| it),
+                ),
+            });
+        }
+        Some(Self { name, arguments })
     }
 
     /// Whether it runs tests.
@@ -90,6 +121,18 @@ impl Command {
     }
 }
 
+/// One byte of a word's digest: too little to find the word by, and enough to tell that it recurs.
+pub(crate) fn mark(word: &str) -> String {
+    format!("{UNKEPT}{}", &crate::short_digest(word)[..2])
+}
+
+/// Whether an argument stands for a word that was not kept, and if so whether it has a mark.
+pub(crate) fn unkept(argument: &str) -> Option<bool> {
+    let rest = argument.strip_prefix(UNKEPT)?;
+    let is_mark = rest.len() == 2 && rest.bytes().all(|byte| byte.is_ascii_hexdigit());
+    (rest.is_empty() || is_mark).then_some(is_mark)
+}
+
 /// A line of output without the words of the command line that were not kept, since a program may
 /// print what it was given.
 pub fn without_echoes(line: &str, typed: &str, kept: &[Command]) -> String {
@@ -102,7 +145,7 @@ pub fn without_echoes(line: &str, typed: &str, kept: &[Command]) -> String {
     secrets::redact(&unkept.fold(line.to_owned(), |line, word| line.replace(word, REDACTED)))
 }
 
-fn is_name(word: &str) -> bool {
+pub(crate) fn is_name(word: &str) -> bool {
     word.len() <= 24
         && word.starts_with(|c: char| c.is_ascii_lowercase())
         && word.chars().all(|c| c.is_ascii_lowercase() || matches!(c, '-' | ':' | '_'))
@@ -125,6 +168,8 @@ mod tests {
             "python3 -m pytest -q",
             "sh src/gen.sh swordfish",
             "mysql -pswordfish -u root",
+            "alembic upgrade head",
+            "go test -p head --count=1 --password=test ./...",
             "git status",
             "ghp_madeUpForThisTest",
         ];
@@ -132,11 +177,13 @@ mod tests {
             read(line).map_or("-".into(), |it| format!("{} | {}", it.name, it.arguments.join(" ")))
         });
         insta::assert_snapshot!(kept.join("\n"), @"
-        cargo test | --workspace _ src/a.rs
+        cargo test | --workspace _0b src/a.rs
         npm run db:migrate | -- --token=_
         python3 -m pytest | -q
-        sh src/gen.sh | _
+        sh src/gen.sh | _59
         mysql | _ -u _
+        alembic upgrade | head
+        go test | -p _ --count=1 --password=_ ./...
         -
         -
         ");

@@ -1,7 +1,7 @@
 //! Looks over all that has been learned for what a person should tidy. It only flags: a wholesale
 //! rewrite is how a playbook loses what it knew.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
 use jiff::{SignedDuration, Timestamp};
@@ -44,6 +44,21 @@ pub fn proposals(lessons: &[Rated], instructions: &str, now: Timestamp) -> Vec<S
     own.map(|it| format!("- {}", it.lesson.rule)).collect()
 }
 
+/// An earlier digest, less the words of each lesson that has since been changed or deleted.
+pub fn without_forgotten(digest: &str, lessons: &[Rated]) -> String {
+    let lines = lessons.iter().map(|it| &it.lesson);
+    let known = BTreeSet::from_iter(
+        lines.flat_map(|it| [format!("{}: {}", it.id, it.advice()), it.rule.clone()]),
+    );
+    let line = |line: &str| match line.split_once("- ") {
+        Some((indent, text)) if indent.trim().is_empty() && !known.contains(text) => {
+            format!("{indent}- (since changed or deleted)\n")
+        }
+        _ => format!("{line}\n"),
+    };
+    digest.lines().map(line).collect()
+}
+
 impl Dream {
     /// Looks over some lessons. `instructions` is the project's CLAUDE.md.
     pub fn of(lessons: &[Rated], instructions: &str, now: Timestamp) -> Self {
@@ -64,7 +79,7 @@ impl Dream {
         let gists = Vec::from_iter(active.iter().map(|it| Gist::of(&it.lesson)));
         let mut holders = BTreeMap::<String, Vec<usize>>::new();
         for (b, later) in active.iter().enumerate() {
-            let mut earlier = std::collections::BTreeSet::new();
+            let mut earlier = BTreeSet::new();
             for term in terms::set(&[&*later.lesson.rule, &later.lesson.failure].join(" ")) {
                 let holders = holders.entry(term).or_default();
                 earlier.extend(holders.iter().copied().filter(|_| holders.len() < CROWD));
@@ -75,7 +90,9 @@ impl Dream {
                 // What has graduated from a project is meant to be in both files.
                 if active[a].tier == later.tier && gists[a].repeats(&gists[b]) {
                     dream.duplicates.push(pair());
-                } else if gists[a].contradicts(&gists[b]) {
+                } else if gists[a].contradicts(&gists[b])
+                    && active[a].lesson.may_meet(&later.lesson)
+                {
                     dream.contradictions.push(pair());
                 }
             }

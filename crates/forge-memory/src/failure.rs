@@ -50,9 +50,12 @@ pub fn telling_line(output: &str) -> Option<String> {
 /// Whether a known failure is among the lines of an output.
 pub fn recurs(failure: &str, output: &str) -> bool {
     let known = gist(failure);
-    let has_it =
-        |line: &String| known.intersection(&gist(line)).count() as f32 >= SAME * known.len() as f32;
-    !known.is_empty() && lines(output).iter().any(has_it)
+    !known.is_empty() && lines(output).iter().any(|line| is_within(&known, &gist(line)))
+}
+
+/// Whether a line's gist has enough of a failure's to be that failure.
+pub(crate) fn is_within(known: &BTreeSet<String>, line: &BTreeSet<String>) -> bool {
+    !known.is_empty() && known.intersection(line).count() as f32 >= SAME * known.len() as f32
 }
 
 /// Whether it only says that a test's expectation was not met, as every new test does at first.
@@ -72,7 +75,7 @@ fn names_exception(line: &str) -> bool {
 }
 
 /// Its terms, less what differs from one time and place to the next: paths and numbers.
-fn gist(line: &str) -> BTreeSet<String> {
+pub(crate) fn gist(line: &str) -> BTreeSet<String> {
     let is_place = |word: &&str| word.contains(['/', '\\']) || word.contains("<redacted>");
     let words = Vec::from_iter(line.split(' ').filter(|word| !is_place(word)));
     let mut terms = terms::set(&words.join(" "));

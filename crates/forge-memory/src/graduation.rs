@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::gist::Gist;
+use crate::gist::Print;
+use crate::learning::Sighting;
 use crate::lesson::Lesson;
 use crate::short_digest;
 use crate::votes::{self, Ballot, Vote};
@@ -25,7 +26,7 @@ pub struct Candidate {
     /// Where it arose.
     pub repository: Identity,
     /// What arose.
-    pub lesson: Lesson,
+    pub sighting: Sighting,
 }
 
 /// A clean run of a workflow.
@@ -55,42 +56,44 @@ impl Identity {
 }
 
 /// The lessons that some new candidates make graduate, and the votes for those that already have.
+/// A candidate has no words, so it takes them from the lesson `at_hand` that is just as it arose.
 pub fn lessons(
-    new: &[Candidate],
+    (new, at_hand): (&[Candidate], &[Lesson]),
     earlier: &[Candidate],
     graduated: &[Lesson],
     now: Timestamp,
 ) -> (Vec<Lesson>, Vec<Ballot>) {
-    let mut known = Vec::from_iter(graduated.iter().map(|it| (it.id.clone(), Gist::of(it))));
-    let earlier = Vec::from_iter(earlier.iter().map(|it| (it, Gist::of(&it.lesson))));
+    let mut known = Vec::from_iter(graduated.iter().map(|it| (it.id.clone(), Print::of(it))));
     let (mut lessons, mut ballots) = (Vec::new(), Vec::new());
-    for Candidate { lesson, repository, .. } in new {
-        let gist = Gist::of(lesson);
-        if let Some((id, _)) = known.iter().find(|(id, it)| *id == lesson.id || it.repeats(&gist)) {
-            let at = lesson.date.unwrap_or(now);
-            ballots.push(Ballot { lesson: id.clone(), vote: Vote::Again, at });
+    for Candidate { sighting, repository, .. } in new {
+        let print = &sighting.print;
+        if let Some((id, _)) = known.iter().find(|(_, it)| it.repeats(print)) {
+            ballots.push(Ballot { lesson: id.clone(), vote: Vote::Again, at: sighting.at });
             continue;
         }
         // A shallow clone may share a mark only with a third copy.
         let mut marks = repository.0.clone();
-        for (other, _) in &earlier {
+        for other in earlier {
             if !marks.is_disjoint(&other.repository.0) {
                 marks.extend(other.repository.0.iter().cloned());
             }
         }
         let elsewhere = earlier
             .iter()
-            .find(|(other, it)| marks.is_disjoint(&other.repository.0) && it.repeats(&gist));
-        if let Some((other, _)) = elsewhere {
+            .find(|it| marks.is_disjoint(&it.repository.0) && it.sighting.print.repeats(print));
+        if let Some(other) = elsewhere
+            && let Some(lesson) = at_hand.iter().find(|it| it.digest() == sighting.digest)
+            && known.iter().all(|(id, _)| *id != lesson.id)
+        {
             let mut lesson = Lesson { date: Some(now), ..lesson.clone() };
             // One repository's paths mean something else in the next.
-            lesson.paths.retain(|path| other.lesson.paths.contains(path));
+            lesson.paths.retain(|glob| other.sighting.paths.contains(&short_digest(glob)));
             ballots.push(Ballot {
                 lesson: lesson.id.clone(),
                 vote: Vote::Worded(lesson.wording()),
                 at: now,
             });
-            known.push((lesson.id.clone(), gist));
+            known.push((lesson.id.clone(), print.clone()));
             lessons.push(lesson);
         }
     }
@@ -123,13 +126,15 @@ mod tests {
 
     #[test]
     fn clones_count_as_one_repository() {
+        let lesson = [Lesson { rule: "Close the cursor".into(), ..Lesson::default() }];
         let candidate = |marks: &[&str]| Candidate {
             key: String::new(),
             repository: Identity::of(marks.iter().copied()),
-            lesson: Lesson { rule: "Close the cursor".into(), ..Lesson::default() },
+            sighting: Sighting::of(&lesson[0], "", true),
         };
         let first = [candidate(&["root1", "/a/.git", "git@example.com:team/app.git"])];
-        let graduates = |marks| lessons(&[candidate(marks)], &first, &[], day(0)).0.len();
+        let graduates =
+            |marks| lessons((&[candidate(marks)], &lesson), &first, &[], day(0)).0.len();
         assert_eq!(graduates(&["root1", "/b/.git"]), 0);
         assert_eq!(graduates(&["shallow", "https://example.com/team/app"]), 0);
         assert_eq!(graduates(&["shallow", "file:///a"]), 0);

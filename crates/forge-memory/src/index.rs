@@ -39,6 +39,10 @@ pub(crate) struct Term {
     pub weight: f32,
     /// Whether it is part of the situation that the lesson describes.
     pub is_cue: bool,
+    /// Whether it is only a part of a longer name.
+    pub is_part: bool,
+    /// Whether the lesson is tagged with it.
+    pub is_tag: bool,
 }
 
 /// The index of one file of lessons.
@@ -151,10 +155,19 @@ impl Card {
                 (why, IN_WHY, false),
             ],
         };
-        let mut found = BTreeMap::new();
+        let (mut found, subjects) = (BTreeMap::new(), terms::set(&tags));
         for &(text, weight, is_cue) in fields {
-            for text in terms::terms(text) {
-                found.entry(text.clone()).or_insert(Term { text, weight, is_cue });
+            for word in terms::words(text) {
+                for text in word.terms().cloned() {
+                    let (is_part, is_tag) = (text != word.whole, subjects.contains(&text));
+                    found.entry(text.clone()).or_insert(Term {
+                        text,
+                        weight,
+                        is_cue,
+                        is_part,
+                        is_tag,
+                    });
+                }
             }
         }
         Self { terms: found.into_values().collect(), rated }

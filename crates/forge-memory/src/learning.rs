@@ -6,15 +6,22 @@ use std::collections::BTreeSet;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::gist::Gist;
+use crate::gist::{Gist, Print};
 use crate::lesson::{Id, Lesson, Source};
 use crate::votes::{Ballot, Vote};
 
-/// One time that a lesson arose on this machine, in the words that it had here.
+/// One time that a lesson arose on this machine. It holds none of its words, so that a secret which
+/// a person takes out of the file of lessons is gone.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Sighting {
     /// What arose.
-    pub lesson: Lesson,
+    pub print: Print,
+    /// Its [digest](Lesson::digest), by which its words are found again.
+    pub digest: String,
+    /// A digest of each of its globs.
+    pub paths: Vec<String>,
+    /// When.
+    pub at: Timestamp,
     /// The task or the moment. A second sighting on one occasion is the same sighting.
     pub occasion: String,
     /// Whether it may count towards graduation.
@@ -42,10 +49,26 @@ pub struct Learned {
     pub fates: Vec<Fate>,
     /// The lessons to add.
     pub lessons: Vec<Lesson>,
+    /// Known lessons that have gained something, as they now are.
+    pub amended: Vec<Lesson>,
     /// The votes to record.
     pub ballots: Vec<Ballot>,
     /// The sightings to record.
     pub sightings: Vec<Sighting>,
+}
+
+impl Sighting {
+    /// Of a lesson that has just arisen.
+    pub fn of(lesson: &Lesson, occasion: &str, travels: bool) -> Self {
+        Self {
+            print: Print::of(lesson),
+            digest: lesson.digest(),
+            paths: lesson.paths.iter().map(|glob| crate::short_digest(glob)).collect(),
+            at: lesson.date.unwrap_or_default(),
+            occasion: occasion.into(),
+            travels,
+        }
+    }
 }
 
 /// Takes in what arose on one occasion, given the lessons and the sightings so far.
@@ -55,46 +78,58 @@ pub fn learn(
     (lessons, seen): (&[Lesson], &[Sighting]),
     now: Timestamp,
 ) -> Learned {
-    let mut known = Vec::from_iter(lessons.iter().map(|it| (it.id.clone(), Gist::of(it))));
-    let mut seen = Vec::from_iter(seen.iter().map(|it| (&*it.occasion, Gist::of(&it.lesson))));
+    let mut known = Vec::from_iter(lessons.iter().map(|it| (it.clone(), Gist::of(it))));
     let mut learned = Learned::default();
     for lesson in arisen {
-        let gist = Gist::of(&lesson);
-        let alike = seen.iter().filter(|(_, other)| other.repeats(&gist));
-        let mut occasions = BTreeSet::from_iter(alike.map(|(occasion, _)| *occasion));
+        let (gist, print) = (Gist::of(&lesson), Print::of(&lesson));
+        let alike = seen.iter().chain(&learned.sightings).filter(|it| it.print.repeats(&print));
+        let mut occasions = BTreeSet::from_iter(alike.map(|it| &*it.occasion));
         // A list may have come with a clone, and importing it twice shows nothing.
         let is_evidence = occasions.insert(occasion) && lesson.source != Source::Import;
+        let is_due = occasions.len() >= lesson.source.sightings_needed();
         // A model words one case anew each time, but a person who names another means it.
-        let is_meant_apart = |other| {
-            matches!(lesson.source, Source::Hand | Source::Import)
-                && gist.is_for_another_case(other)
-        };
-        let twin = known.iter().find(|(id, other)| {
-            *id == lesson.id || (other.repeats(&gist) && !is_meant_apart(other))
+        let is_meant = matches!(lesson.source, Source::Hand | Source::Import);
+        let twin = known.iter().position(|(other, _)| other.id == lesson.id).or_else(|| {
+            known.iter().position(|(_, other)| {
+                other.repeats(&gist) && !(is_meant && gist.is_for_another_case(other))
+            })
         });
         let mut cast =
             |id: &Id, vote| learned.ballots.push(Ballot { lesson: id.clone(), vote, at: now });
-        let fate = match twin {
-            Some((id, _)) if is_evidence => {
-                cast(id, if lesson.source == Source::Hand { Vote::Up } else { Vote::Again });
-                Fate::Upvoted(id.clone())
+        let fate = match twin.map(|at| &mut known[at].0) {
+            Some(twin) => {
+                let wording = twin.wording();
+                if is_meant {
+                    *twin = twin.joined(&lesson);
+                }
+                // A new wording is a vote in itself.
+                if twin.wording() != wording {
+                    cast(&twin.id, Vote::Worded(twin.wording()));
+                } else if is_evidence {
+                    cast(&twin.id, if is_meant { Vote::Up } else { Vote::Again });
+                }
+                if is_evidence {
+                    Fate::Upvoted(twin.id.clone())
+                } else {
+                    Fate::Known(twin.id.clone())
+                }
             }
-            Some((id, _)) => Fate::Known(id.clone()),
-            None if occasions.len() < lesson.source.sightings_needed() => Fate::Noted,
+            None if !is_due => Fate::Noted,
             None => {
                 cast(&lesson.id, Vote::Worded(lesson.wording()));
-                known.push((lesson.id.clone(), gist.clone()));
-                learned.lessons.push(lesson.clone());
+                known.push((lesson.clone(), gist));
                 Fate::Added(lesson.id.clone())
             }
         };
         if is_evidence {
             let travels = fate != Fate::Noted || lesson.source.is_fix();
-            seen.push((occasion, gist));
-            learned.sightings.push(Sighting { lesson, occasion: occasion.into(), travels });
+            learned.sightings.push(Sighting::of(&lesson, occasion, travels));
         }
         learned.fates.push(fate);
     }
+    learned.lessons = known.drain(lessons.len()..).map(|(lesson, _)| lesson).collect();
+    let amended = known.into_iter().zip(lessons).filter(|((now, _), before)| now != *before);
+    learned.amended = amended.map(|((lesson, _), _)| lesson).collect();
     learned
 }
 
@@ -128,6 +163,21 @@ mod tests {
         let arisen =
             ["calling the billing API", "calling the search API", "calling an API"].map(lesson);
         assert_eq!(learn(arisen.into(), "a", (&[], &[]), day(0)).lessons.len(), 2);
+    }
+
+    #[test]
+    fn what_a_person_adds_to_a_known_lesson_is_kept_and_counts_once() {
+        let plain = Draft { rule: "Close the cursor".into(), ..Draft::default() };
+        let fuller = Draft { tags: vec!["db".into()], why: "It leaks".into(), ..plain.clone() };
+        let known = [plain.lesson(Source::Hand, day(0)).unwrap()];
+        let again = |source| {
+            learn(vec![fuller.lesson(source, day(1)).unwrap()], "a", (&known, &[]), day(1))
+        };
+        let Learned { amended, ballots, sightings, .. } = again(Source::Hand);
+        assert_eq!((&*amended[0].tags[0], &*amended[0].why, ballots.len()), ("db", "It leaks", 1));
+        assert!(again(Source::Learner).amended.is_empty());
+        let stored = serde_json::to_string(&sightings).unwrap();
+        assert!(!stored.contains("cursor") && !stored.contains("leak"), "{stored}");
     }
 
     #[test]

@@ -113,6 +113,72 @@ impl Lesson {
         short_digest(&[&*self.when, &self.rule, &self.why].join("\n"))
     }
 
+    /// Whether some of it was taken out for looking like a credential.
+    pub fn is_redacted(&self) -> bool {
+        let texts = [&self.when, &self.rule, &self.why, &self.failure].into_iter();
+        texts.chain(&self.tags).chain(&self.paths).any(|text| text.contains(secrets::REDACTED))
+    }
+
+    /// Changes when anything that it says does.
+    pub fn digest(&self) -> String {
+        let plain = Self { date: None, ..self.clone() };
+        blake3::hash(json!(plain).to_string().as_bytes()).to_hex()[..16].to_owned()
+    }
+
+    /// With what another that says the same adds to it. None of its own texts is replaced.
+    pub fn joined(&self, other: &Self) -> Self {
+        fn both<T: Clone + PartialEq>(own: &[T], more: &[T]) -> Vec<T> {
+            let mut all = own.to_vec();
+            for item in more {
+                if !all.contains(item) {
+                    all.push(item.clone());
+                }
+            }
+            all
+        }
+        let either = |own: &str, other: &str| if own.is_empty() { other } else { own }.to_owned();
+        Self {
+            when: either(&self.when, &other.when),
+            why: either(&self.why, &other.why),
+            failure: either(&self.failure, &other.failure),
+            tags: both(&self.tags, &other.tags),
+            paths: both(&self.paths, &other.paths),
+            stages: both(&self.stages, &other.stages),
+            project_types: both(&self.project_types, &other.project_types),
+            ..self.clone()
+        }
+    }
+
+    /// Its conditions and details, each under its key in the file.
+    pub fn details(&self) -> [(&'static str, Value); 7] {
+        [
+            ("when", json!(self.when)),
+            ("paths", json!(self.paths)),
+            ("tags", json!(self.tags)),
+            ("why", json!(self.why)),
+            ("failure", json!(self.failure)),
+            ("stages", json!(self.stages)),
+            ("project_types", json!(self.project_types)),
+        ]
+    }
+
+    /// Whether the two could hold at one time, as far as stages, types and paths tell.
+    pub fn may_meet(&self, other: &Self) -> bool {
+        fn meet<T>(a: &[T], b: &[T], alike: impl Fn(&T, &T) -> bool) -> bool {
+            a.is_empty() || b.is_empty() || a.iter().any(|a| b.iter().any(|b| alike(a, b)))
+        }
+        let stem = |glob: &str| {
+            let is_anchored = glob.trim_end_matches('/').contains('/') || glob.ends_with('/');
+            let stem = glob.split(['*', '?', '[', '{', '!']).next().filter(|_| is_anchored);
+            stem.unwrap_or_default().to_owned()
+        };
+        meet(&self.stages, &other.stages, u8::eq)
+            && meet(&self.project_types, &other.project_types, |a, b| a.eq_ignore_ascii_case(b))
+            && meet(&self.paths, &other.paths, |a, b| {
+                stem(a).starts_with(&stem(b)) || stem(b).starts_with(&stem(a))
+            })
+    }
+
     /// Whether someone wrote it for every conversation in its project.
     pub fn is_standing(&self) -> bool {
         let always = self.when.is_empty() || self.when.eq_ignore_ascii_case("always");
@@ -153,6 +219,18 @@ impl Source {
 impl Draft {
     /// The lesson, each text on one line and with no secret in it. `None` if it has no rule.
     pub fn lesson(&self, source: Source, now: Timestamp) -> Option<Lesson> {
+        self.lesson_with(&[], source, now)
+    }
+
+    /// All its texts, a line each.
+    pub fn text(&self) -> String {
+        let texts = [&self.when, &self.rule, &self.why, &self.failure].into_iter();
+        texts.chain(&self.tags).chain(&self.paths).flat_map(|text| [text, "\n"]).collect()
+    }
+
+    /// The lesson, with some words that are known to be no secret left in.
+    pub fn lesson_with(&self, public: &[&str], source: Source, now: Timestamp) -> Option<Lesson> {
+        let tidy = |text: &str| bounded(secrets::redact_except(&one_line(text), public));
         let list = |items: &[String]| {
             Vec::from_iter(items.iter().map(|item| tidy(item)).filter(|item| !item.is_empty()))
         };
@@ -208,7 +286,10 @@ pub fn one_line(text: &str) -> String {
 
 /// The same, fit to be stored: with no secret, and of a bounded length.
 pub fn tidy(text: &str) -> String {
-    let text = secrets::redact(&one_line(text));
+    bounded(secrets::redact(&one_line(text)))
+}
+
+fn bounded(text: String) -> String {
     match text.char_indices().nth(MAX_CHARS - 1) {
         Some((end, _)) if text.chars().count() > MAX_CHARS => format!("{}…", &text[..end]),
         _ => text,

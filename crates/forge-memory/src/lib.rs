@@ -1,5 +1,6 @@
 //! What a Forge project remembers. Text and time arrive as arguments.
 
+pub mod clause;
 pub mod command;
 pub mod dream;
 pub mod failure;

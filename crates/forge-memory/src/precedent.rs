@@ -9,7 +9,7 @@ use crate::index::Index;
 use crate::lesson::{Id, Lesson, tidy};
 use crate::recall::{self, Setting, Situation};
 use crate::sources::{self, Block};
-use crate::spike::{Showing, Spike};
+use crate::spike::Spike;
 use crate::terms;
 use crate::votes::{Rated, Standing, Tier};
 
@@ -23,6 +23,10 @@ const BYTES: usize = 1500;
 /// Folders that hold systems, and are none themselves.
 const HOLDERS: &str =
     " app apps cmd crates internal lib libs modules packages pkg services src test tests ";
+
+/// The stems of headings that many documents have, whatever they are about.
+const FORMS: &str = " accept adversari altern architectur background bundl check consequ context criteria \
+    decis evid forg goal introduct note option overview plan rational refer review risk status step summari test wave ";
 
 /// One round of a task's gates.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -137,8 +141,7 @@ impl Record {
         };
         let spikes =
             self.spikes.iter().filter(|spike| !told.contains(&spike.assumption)).map(|spike| {
-                let verdict =
-                    if spike.showing == Showing::Confirmed { "confirmed" } else { "refuted" };
+                let verdict = spike.showing.word();
                 let line = format!("A spike {verdict} \"{}\": {}", spike.assumption, spike.seen);
                 (
                     line,
@@ -171,12 +174,22 @@ impl Record {
 fn sections(path: &str, markdown: &str) -> Vec<(String, Lesson)> {
     let mut sections: Vec<(String, Lesson)> = Vec::new();
     for (kind, text) in sources::blocks(markdown) {
+        let is_form = || {
+            terms::terms(&text).iter().all(|it| terms::is_among(it, FORMS) || terms::is_common(it))
+        };
+        if matches!(kind, Block::Heading(_)) && is_form() {
+            continue;
+        }
         if matches!(kind, Block::Heading(_)) || sections.is_empty() {
             let when = tidy(&text);
             sections.push((
                 format!("Read {path}, on \"{when}\"."),
                 Lesson { when, ..Lesson::default() },
             ));
+        } else if let (Some(task), [(_, first)]) = (text.strip_prefix("Task: "), &mut sections[..])
+        {
+            // An Evidence Bundle is headed by its commit's subject, and the next task is worded as a task.
+            first.when.extend([" ", &tidy(task)]);
         } else if let Some((_, section)) = sections.last_mut().filter(|(_, it)| it.why.len() < 300)
         {
             section.why.extend([&text, " "]);
@@ -209,6 +222,7 @@ fn relevant(
 mod tests {
     use super::*;
     use crate::day;
+    use crate::spike::Showing;
 
     #[test]
     fn only_what_bears_on_the_task_is_given() {
@@ -235,7 +249,7 @@ mod tests {
             documents: vec![
                 (
                     "implementations/a.md".into(),
-                    "# Rotate refresh tokens\n\nKeep a family id.\n## Tests\n".into(),
+                    "# Rotate refresh tokens\n\nKeep a family id.\n## Plan\n### Adversarial review\n".into(),
                 ),
                 ("ARCHITECTURE.md".into(), "# Architecture\n\n## Search\n\nOne index.".into()),
             ],
@@ -247,6 +261,7 @@ mod tests {
         - `auth` and `billing` fail together: 2 of 4 gate results failed in 2 tasks, most often review.
         - Read implementations/a.md, on "Rotate refresh tokens".
         "#);
+        assert_eq!(record.brief("Review the plan", &[], "", day(1)), "");
         assert_eq!(record.brief("Fix a typo", &["search/index.py"], "", day(1)), "");
     }
 }

@@ -6,17 +6,22 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::gist::Gist;
-use crate::index::{Card, Index};
+use crate::index::{Card, Index, Term};
 use crate::lesson::{Id, Lesson};
+use crate::terms::Word;
 use crate::votes::{Rated, State, Tier, Vote};
 use crate::{failure, terms};
 
 /// The least relevance, and the least score, at which a lesson is recalled.
 pub const FLOOR: f32 = 0.5;
 /// The support at which relevance is a half.
-const HALF: f32 = 2.4;
-/// A match by words is dropped if it falls below this share of one that has the same words.
+const HALF: f32 = 2.1;
+/// What it adds to have named one of a lesson's tags.
+const ON_SUBJECT: f32 = 0.3;
+/// After the best match by words, another needs this share of its support, or else this much from
+/// words that no better match has used.
 const RUNNER_UP: f32 = 0.9;
+const OWN_SUPPORT: f32 = 1.5 * HALF;
 /// A long text is matched a passage at a time, or its words would meet every lesson by chance.
 const PASSAGE: usize = 32;
 const MAX_TERMS: usize = 400;
@@ -117,7 +122,7 @@ impl Default for Budget {
 pub fn recall(indexes: &[Index], situation: Situation<'_>, setting: &Setting<'_>) -> Vec<Match> {
     let line = failure::telling_line(situation.error).unwrap_or_default();
     let text = &situation.text[..situation.text.floor_char_boundary(MAX_TEXT_BYTES)];
-    let mut words = terms::terms(&[text, &line].join(" "));
+    let mut words = terms::words(&[text, &line].join(" "));
     words.truncate(MAX_TERMS);
     let holds_now = |stages: &[u8]| {
         stages.is_empty() || (setting.stage)().is_none_or(|stage| stages.contains(&stage))
@@ -129,8 +134,9 @@ pub fn recall(indexes: &[Index], situation: Situation<'_>, setting: &Setting<'_>
             && (lesson.project_types.is_empty() || (setting.project_type)().is_none_or(is_ours))
     };
     let cards = indexes.iter().flat_map(|index| {
-        let mut numbers =
-            BTreeSet::from_iter(index.by_terms(&words.iter().map(String::as_str).collect()));
+        let mut numbers = BTreeSet::from_iter(
+            index.by_terms(&words.iter().flat_map(Word::terms).map(String::as_str).collect()),
+        );
         for path in situation.paths {
             numbers.extend(index.by_path(path, |globs| (setting.covers)(globs, path)));
         }
@@ -142,35 +148,38 @@ pub fn recall(indexes: &[Index], situation: Situation<'_>, setting: &Setting<'_>
     let cards = Vec::from_iter(cards.filter(|card| holds(&card.rated.lesson)));
     let active = cards.iter().filter(|card| card.rated.state(setting.now) == State::Active);
     let judged = active.filter_map(|card| {
-        let (cue, relevance) = judge(card, &words, situation, setting)?;
+        let (cue, relevance, shared) = judge(card, &words, situation, setting)?;
         let standing = &card.rated.standing;
         let score = relevance * standing.strength() * standing.decay(setting.now);
-        (relevance.min(score) >= FLOOR && !is_overruled(&card.rated, &cards)).then(|| Match {
-            rated: card.rated.clone(),
-            cue,
-            relevance,
-            score,
-        })
+        (relevance.min(score) >= FLOOR && !is_overruled(&card.rated, &cards))
+            .then(|| (Match { rated: card.rated.clone(), cue, relevance, score }, shared))
     });
-    let all = Vec::from_iter(judged);
-    let mut matches = all.clone();
-    matches.retain(|it| !all.iter().any(|other| other.explains(it)));
+    let mut matches = without_near_misses(judged.collect());
     // What bears on this very work comes before what is said in every conversation.
     let is_standing = |it: &Match| it.cue == Cue::Standing;
     matches.sort_by(|a, b| is_standing(a).cmp(&is_standing(b)).then(b.score.total_cmp(&a.score)));
     matches
 }
 
-fn judge(
-    card: &Card,
-    words: &[String],
+/// What a passage shares with a lesson.
+struct Shared<'a> {
+    terms: Vec<&'a Term>,
+    /// How much of the lesson's own situation that is.
+    coverage: f32,
+    /// What the terms' weights are multiplied by.
+    gain: f32,
+}
+
+fn judge<'a>(
+    card: &'a Card,
+    words: &[Word],
     situation: Situation<'_>,
     setting: &Setting<'_>,
-) -> Option<(Cue, f32)> {
+) -> Option<(Cue, f32, Option<Shared<'a>>)> {
     let lesson = &card.rated.lesson;
     if !situation.error.is_empty() {
         if failure::recurs(&lesson.failure, situation.error) {
-            return Some((Cue::Error, 1.0));
+            return Some((Cue::Error, 1.0, None));
         }
         // The fix of a similar error is usually no fix for this one.
         if lesson.source.is_fix() {
@@ -179,31 +188,75 @@ fn judge(
     }
     let covered = |path: &&&str| !lesson.paths.is_empty() && (setting.covers)(&lesson.paths, path);
     if let Some(path) = situation.paths.iter().find(covered) {
-        return Some((Cue::Path((*path).to_owned()), BY_PATH));
+        return Some((Cue::Path((*path).to_owned()), BY_PATH, None));
     }
     let starts = (0..words.len().saturating_sub(PASSAGE / 2).max(1)).step_by(PASSAGE / 2);
     let passages =
-        starts.map(|start| relevance(card, &words[start..words.len().min(start + PASSAGE)]));
-    let (shared, relevance) = passages.max_by(|a, b| a.1.total_cmp(&b.1))?;
+        starts.map(|start| Shared::of(card, &words[start..words.len().min(start + PASSAGE)]));
+    let shared = passages.max_by(|a, b| a.support().total_cmp(&b.support()))?;
+    let relevance = shared.support() / (shared.support() + HALF);
     let stands = situation.is_opening && lesson.is_standing() && card.rated.tier == Tier::Project;
     Some(match stands {
-        true => (Cue::Standing, BY_STANDING + (1.0 - BY_STANDING) * relevance),
-        false => (Cue::Words(shared), relevance),
+        true => (Cue::Standing, BY_STANDING + (1.0 - BY_STANDING) * relevance, None),
+        false => (
+            Cue::Words(shared.terms.iter().map(|it| it.text.clone()).collect()),
+            relevance,
+            Some(shared),
+        ),
     })
 }
 
-/// Grows with how much a passage shares with a lesson, and with how much of the lesson's own
-/// situation that is. One shared word is chance, unless it is all that either says.
-fn relevance(card: &Card, passage: &[String]) -> (Vec<String>, f32) {
-    let shared = Vec::from_iter(card.terms.iter().filter(|term| passage.contains(&term.text)));
-    let cues = Vec::from_iter(card.terms.iter().filter(|term| term.is_cue));
-    let evidence: f32 = shared.iter().map(|term| term.weight).sum();
-    let met: f32 = shared.iter().filter(|term| term.is_cue).map(|term| term.weight).sum();
-    let coverage = met / cues.iter().map(|term| term.weight).sum::<f32>().max(f32::EPSILON);
-    let focus = shared.len() as f32 / passage.len().max(1) as f32;
-    let is_chance = shared.len() < 2 && passage.len() > 1 && (cues.len() > 1 || met == 0.0);
-    let support = if is_chance { 0.0 } else { evidence * (1.0 + coverage + focus) };
-    (shared.iter().map(|term| term.text.clone()).collect(), support / (support + HALF))
+impl<'a> Shared<'a> {
+    /// One shared word is chance, unless it is all that either says.
+    fn of(card: &'a Card, passage: &[Word]) -> Self {
+        let find = |text: &String| card.terms.binary_search_by(|term| term.text.cmp(text)).ok();
+        // A name that matches as a whole does not count again in its parts.
+        let found = passage.iter().flat_map(|word| match find(&word.whole) {
+            Some(at) => vec![at],
+            None => word.parts.iter().filter_map(find).collect(),
+        });
+        let terms =
+            Vec::from_iter(BTreeSet::from_iter(found).into_iter().map(|at| &card.terms[at]));
+        let cues = Vec::from_iter(card.terms.iter().filter(|term| term.is_cue && !term.is_part));
+        let met: f32 = terms.iter().filter(|term| term.is_cue).map(|term| term.weight).sum();
+        let coverage =
+            (met / cues.iter().map(|term| term.weight).sum::<f32>().max(f32::EPSILON)).min(1.0);
+        let focus = terms.len() as f32 / passage.len().max(1) as f32;
+        let subject = if terms.iter().any(|term| term.is_tag) { ON_SUBJECT } else { 0.0 };
+        let is_chance = terms.len() < 2 && passage.len() > 1 && (cues.len() > 1 || met == 0.0);
+        Self {
+            terms,
+            coverage,
+            gain: if is_chance { 0.0 } else { 1.0 + coverage + focus + subject },
+        }
+    }
+
+    fn support(&self) -> f32 {
+        self.support_beyond(&BTreeSet::new())
+    }
+
+    fn support_beyond(&self, used: &BTreeSet<&str>) -> f32 {
+        let own = self.terms.iter().filter(|term| !used.contains(&*term.text));
+        own.map(|term| term.weight).sum::<f32>() * self.gain
+    }
+}
+
+/// Drops each match by words that a better one explains. A task with two subjects still recalls a
+/// lesson for each, and so does one that is the very situation of two lessons.
+fn without_near_misses(mut all: Vec<(Match, Option<Shared<'_>>)>) -> Vec<Match> {
+    all.sort_by(|a, b| b.0.relevance.total_cmp(&a.0.relevance));
+    let best = all.iter().find_map(|(_, shared)| shared.as_ref()).map_or(0.0, Shared::support);
+    let mut used = BTreeSet::new();
+    all.retain(|(_, shared)| {
+        shared.as_ref().is_none_or(|shared| {
+            let stays = shared.support() >= RUNNER_UP * best
+                || shared.coverage > 0.99
+                || shared.support_beyond(&used) >= OWN_SUPPORT;
+            used.extend(shared.terms.iter().filter(|_| stays).map(|term| term.text.as_str()));
+            stays
+        })
+    });
+    all.into_iter().map(|(it, _)| it).collect()
 }
 
 /// The project always wins, also with a lesson that it has retired.
@@ -242,15 +295,19 @@ impl Budget {
     }
 }
 
-impl Match {
-    /// Whether the other is a near miss: a worse match, for much the same words. A task with two
-    /// subjects still recalls a lesson for each.
-    fn explains(&self, other: &Self) -> bool {
-        let (Cue::Words(own), Cue::Words(theirs)) = (&self.cue, &other.cue) else { return false };
-        other.relevance < RUNNER_UP * self.relevance
-            && 2 * theirs.iter().filter(|term| own.contains(term)).count() >= theirs.len()
+impl Brief {
+    /// Its text, less the lines that an agent has been told already.
+    pub fn beyond(&self, told: &str) -> String {
+        let is_new = |line: &&str| !line.starts_with("- ") || !told.contains(line);
+        let text = String::from_iter(self.text.split_inclusive('\n').filter(is_new));
+        match text.strip_prefix(HEADING) {
+            Some(rest) if !rest.starts_with("- ") => rest.to_owned(),
+            _ => text,
+        }
     }
+}
 
+impl Match {
     /// What an outcome may vote on. A standing lesson is shown whatever the work, so that says
     /// nothing of it, and one that its own error recalled came too late to prevent that.
     pub fn shown(&self) -> Option<Shown> {

@@ -49,6 +49,12 @@ const OPTIONS: [(&[&str], &[&str]); 6] = [
 
 /// The same text with each secret replaced. White space is kept.
 pub fn redact(text: &str) -> String {
+    redact_except(text, &[])
+}
+
+/// The same, less some words that are known to be no secret.
+pub fn redact_except(text: &str, public: &[&str]) -> String {
+    let public = [public, &named_digests(text)].concat();
     let (mut clean, mut is_announced) = (String::new(), false);
     for piece in redact_options(text).split_inclusive(char::is_whitespace) {
         let word = piece.trim_end();
@@ -56,7 +62,7 @@ pub fn redact(text: &str) -> String {
         if is_announced && could_be_one(bare) {
             clean.push_str(&word.replacen(bare, REDACTED, 1));
         } else {
-            clean.push_str(&redact_word(word));
+            clean.push_str(&redact_word(word, &public));
         }
         clean.push_str(&piece[word.len()..]);
         let leads_on = is_announced && matches!(bare, "" | "is" | "was" | "to");
@@ -64,6 +70,24 @@ pub fn redact(text: &str) -> String {
         is_announced = leads_on || is_scheme || names_one(bare);
     }
     clean
+}
+
+/// The words of a text that have the form of a commit's name or another digest.
+pub fn digests(text: &str) -> impl Iterator<Item = &str> {
+    let words = text.split(|c: char| !c.is_ascii_alphanumeric());
+    words.filter(|word| word.len() >= 16 && word.bytes().all(|byte| byte.is_ascii_hexdigit()))
+}
+
+/// Those that the text itself shows to be such. Many keys have the same form.
+fn named_digests(text: &str) -> Vec<&str> {
+    const SIGNS: &str = " bisect checkout checksum commit commits digest hash md5 pin pinned rev \
+        revert revision sha sha1 sha256 sha512 ";
+    let found = Vec::from_iter(digests(text));
+    let words = || text.split(|c: char| !c.is_ascii_alphanumeric()).map(str::to_lowercase);
+    let is_named = !found.is_empty()
+        && words().any(|word| crate::terms::is_among(&word, SIGNS))
+        && !words().any(|word| names_one(&word) || matches!(&*word, "bearer" | "authorization"));
+    if is_named { found } else { Vec::new() }
 }
 
 /// Replaces the passwords that only the program before them shows to be such.
@@ -140,7 +164,7 @@ fn password(
         .then_some(start..start + secret.len())
 }
 
-fn names_one(name: &str) -> bool {
+pub(crate) fn names_one(name: &str) -> bool {
     let name = name.trim_end_matches(['"', '\'', 's', 'S']).to_ascii_lowercase();
     NAMES.iter().any(|ending| name.ends_with(ending))
 }
@@ -150,23 +174,23 @@ fn could_be_one(word: &str) -> bool {
     word.len() >= 6 && word.contains(char::is_numeric)
 }
 
-fn redact_word(word: &str) -> String {
+fn redact_word(word: &str, public: &[&str]) -> String {
     if let Some((scheme, rest)) = word.split_once("://")
         && let Some((_, host)) = rest.rsplit_once('@').filter(|(user, _)| !user.contains('/'))
     {
-        return format!("{scheme}://{REDACTED}@{}", redact_word(host));
+        return format!("{scheme}://{REDACTED}@{}", redact_word(host, public));
     }
     for (at, sign) in word.match_indices(['=', ':']) {
         let value = word[at + 1..].trim_matches(['"', '\'', '`', ',', '.', ')']);
         let is_value = could_be_one(value) || (sign == "=" && value.len() >= 6);
         if is_value && !value.starts_with(['$', '<', '{']) && names_one(&word[..at]) {
-            return format!("{}{REDACTED}", redact_runs(&word[..=at]));
+            return format!("{}{REDACTED}", redact_runs(&word[..=at], public));
         }
     }
-    redact_runs(word)
+    redact_runs(word, public)
 }
 
-fn redact_runs(word: &str) -> String {
+fn redact_runs(word: &str, public: &[&str]) -> String {
     let is_inner = |c: char| c.is_ascii_alphanumeric() || matches!(c, '-' | '_' | '+');
     let is_random = |part: &str| {
         let digits = part.bytes().filter(u8::is_ascii_digit).count();
@@ -176,7 +200,7 @@ fn redact_runs(word: &str) -> String {
     for piece in word.split_inclusive(|c| !is_inner(c)) {
         let run = piece.trim_end_matches(|c| !is_inner(c));
         let is_secret = (run.len() >= 12 && PREFIXES.iter().any(|it| run.starts_with(it)))
-            || run.split(['-', '_']).any(is_random);
+            || run.split(['-', '_']).any(|part| is_random(part) && !public.contains(&part));
         clean.extend([if is_secret { REDACTED } else { run }, &piece[run.len()..]]);
     }
     clean
@@ -206,6 +230,21 @@ mod tests {
             let clean = redact(&format!("{before} {token} {after}"));
             assert!(!clean.contains(&token), "{clean}");
         }
+    }
+
+    #[test]
+    fn a_digest_stays_only_where_it_is_known_to_be_one() {
+        const HEX: &str = "9f86d081884c7d659a2feaa0c55ad015a3bf4f1b";
+        for text in
+            ["Never revert HEX", "Pin actions/cache@HEX", "Pull a@sha256:HEX", "a/commit/HEX"]
+        {
+            let text = text.replace("HEX", HEX);
+            assert_eq!(redact(&text), text);
+        }
+        for text in ["Send HEX", "Never commit the API key, HEX", "Pin it with Bearer HEX"] {
+            assert_eq!(redact(&text.replace("HEX", HEX)), text.replace("HEX", REDACTED));
+        }
+        assert_eq!(redact_except(HEX, &[HEX]), HEX);
     }
 
     #[test]

@@ -100,11 +100,16 @@ impl Skill {
     }
 
     /// The proposal of a pattern, unless it has been proposed before, whatever came of that.
-    pub fn propose(pattern: &Pattern, known: &[Self], at: Timestamp) -> Option<Entry> {
+    pub fn propose(
+        pattern: &Pattern,
+        manual: &str,
+        known: &[Self],
+        at: Timestamp,
+    ) -> Option<Entry> {
         if known.iter().any(|skill| skill.motif.resembles(&pattern.motif)) {
             return None;
         }
-        let (mut name, (description, body)) = (pattern.name(), pattern.words());
+        let (mut name, (description, body)) = (pattern.name(), pattern.words(manual));
         if known.iter().any(|skill| skill.name == name) {
             name = format!("{name}-{}", &short_digest(&body)[..4]);
         }

@@ -31,6 +31,16 @@ pub struct Spike {
     pub at: Timestamp,
 }
 
+impl Showing {
+    /// As it is written.
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Confirmed => "confirmed",
+            Self::Refuted => "refuted",
+        }
+    }
+}
+
 impl Spike {
     /// A spike, fit to be stored.
     pub fn new(

@@ -54,9 +54,30 @@ const ALIASES: [(&str, &str); 24] = [
     ("ts", "typescript"),
 ];
 
-/// The terms of a text, in order. `useEffect` gives itself and its parts; scripts with no spaces
-/// between words give each pair of letters.
+/// A word of a text, as terms.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Word {
+    /// All of it.
+    pub whole: String,
+    /// The parts of a name such as `useEffect`.
+    pub parts: Vec<String>,
+}
+
+impl Word {
+    /// Itself, and then its parts.
+    pub fn terms(&self) -> impl Iterator<Item = &String> {
+        [&self.whole].into_iter().chain(&self.parts)
+    }
+}
+
+/// The terms of a text, in order.
 pub fn terms(text: &str) -> Vec<String> {
+    words(text).into_iter().flat_map(|word| [word.whole].into_iter().chain(word.parts)).collect()
+}
+
+/// The words of a text that say something, in order. Scripts with no spaces between words give each
+/// pair of letters.
+pub fn words(text: &str) -> Vec<Word> {
     let stemmer = Stemmer::create(Algorithm::English);
     let mut found = Vec::new();
     let runs = text.split(|c: char| !c.is_alphanumeric()).filter(|run| !run.is_empty());
@@ -64,12 +85,14 @@ pub fn terms(text: &str) -> Vec<String> {
         let letters: Vec<char> = run.chars().collect();
         for piece in letters.chunk_by(|a, b| is_unspaced(*a) == is_unspaced(*b)) {
             if is_unspaced(piece[0]) {
-                found.extend(piece.windows(2.min(piece.len())).map(String::from_iter));
+                let pairs = piece.windows(2.min(piece.len())).map(String::from_iter);
+                found.extend(pairs.map(|whole| Word { whole, parts: Vec::new() }));
                 continue;
             }
             let humps = piece.chunk_by(|a, b| !(a.is_lowercase() && b.is_uppercase()));
             let parts = humps.filter(|part| part.len() > 2 && part.len() < piece.len());
-            found.extend([piece].into_iter().chain(parts).filter_map(|word| term(word, &stemmer)));
+            let parts = parts.filter_map(|part| term(part, &stemmer)).collect();
+            found.extend(term(piece, &stemmer).map(|whole| Word { whole, parts }));
         }
     }
     found

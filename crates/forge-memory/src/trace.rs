@@ -79,7 +79,7 @@ pub fn episodes(trace: &[Step], has_turn_ended: bool) -> (Vec<Episode<'_>>, &[St
 
 impl Step {
     /// What failed in it, with the line that says why.
-    fn failures(&self) -> Vec<(&str, &str)> {
+    pub fn failures(&self) -> Vec<(&str, &str)> {
         match self {
             Self::Verified(verdict) => verdict.failures.iter().map(|(a, b)| (&**a, &**b)).collect(),
             Self::Ran(commands, Ending::Failed(Some(line))) => Vec::from_iter(

@@ -7,7 +7,7 @@ use forge_core::layout;
 use forge_core::memory::enforce::Patterns;
 use forge_core::pipeline::Stage;
 use forge_exec::effects::host;
-use forge_exec::memory::{Draft, Memory, Recalled, budget};
+use forge_exec::memory::{Draft, Imported, Memory, Recalled, Typed, budget, merge_lessons};
 use forge_exec::{Error, Result, runs};
 use forge_memory::learning::Fate;
 use forge_memory::recall::{Cue, Match, Situation};
@@ -17,6 +17,9 @@ use serde_json::{Value, json};
 use crate::cli::Context;
 use crate::output::Output;
 use crate::render::count;
+
+const REDACTED: &str = "What looked like a credential is now `<redacted>`, and is stored nowhere.\n\
+    If it is none, write it into the file by hand.\n";
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -60,6 +63,9 @@ enum Command {
         #[arg(long, value_name = "PATTERN", allow_hyphen_values = true)]
         forbid_command: Vec<String>,
     },
+    /// Merge two versions of a file of lessons into the first; git calls this
+    #[command(hide = true)]
+    Merge { base: Utf8PathBuf, ours: Utf8PathBuf, theirs: Utf8PathBuf },
 }
 
 #[derive(Debug, clap::Args)]
@@ -106,9 +112,20 @@ impl From<Direction> for Vote {
 }
 
 pub fn run(context: &Context, args: Args) -> Result<Output> {
+    if let Some(Command::Merge { base, ours, theirs }) = &args.command {
+        let files = [base, ours, theirs].map(|file| context.folder.join(file));
+        return match merge_lessons(files.each_ref().map(|file| file.as_path()))? {
+            true => Ok(Output::new(context.format, &json!({ "merged": true }), String::new)),
+            false => Err(Error::Usage {
+                problem: format!("both sides changed the same part of {}", layout::LESSONS),
+                hint: "choose between the marked lines".into(),
+            }),
+        };
+    }
     let project = context.project()?;
     let memory = project.memory();
     match args.command.unwrap_or(Command::List { tag: None, all: false }) {
+        Command::Merge { .. } => unreachable!("a merge needs no project, and is done above"),
         Command::Add(args) => add(context, memory, args),
         Command::List { tag, all } => list(context, memory, tag, all),
         Command::Vote { id, direction } => {
@@ -117,12 +134,14 @@ pub fn run(context: &Context, args: Args) -> Result<Output> {
         }
         Command::Recall { text, path } => recall(context, memory, &text.join(" "), &path),
         Command::Import { file } => {
-            let fates = memory.import(&context.folder.join(file))?;
+            let Imported { fates, redacted } = memory.import(&context.folder.join(file))?;
             let added = fates.iter().filter(|fate| matches!(fate, Fate::Added(_))).count();
             let known = fates.len() - added;
-            Ok(Output::new(context.format, &json!({ "added": added, "known": known }), || {
+            let data = json!({ "added": added, "known": known, "redacted": redacted });
+            Ok(Output::new(context.format, &data, || {
+                let caveat = if redacted > 0 { REDACTED } else { "" };
                 format!(
-                    "Added {} to {}; {known} there already.\n",
+                    "Added {} to {}; {known} there already.\n{caveat}",
                     count(added, "lesson"),
                     layout::LESSONS
                 )
@@ -136,11 +155,20 @@ pub fn run(context: &Context, args: Args) -> Result<Output> {
             )?;
             let content = Vec::from_iter(rule.forbid.iter().map(|it| it.as_str()));
             let commands = Vec::from_iter(rule.forbid_command.iter().map(|it| it.as_str()));
-            let data = json!({ "file": rule.file, "forbid": content, "forbid_command": commands });
+            let data = json!({ "file": rule.file, "globs": rule.globs, "forbid": content, "forbid_command": commands });
             Ok(Output::new(context.format, &data, || {
-                let content = content.iter().map(|it| format!("  changes that add `{it}`\n"));
-                let refused =
-                    content.chain(commands.iter().map(|it| format!("  commands with `{it}`\n")));
+                let place = if rule.globs.is_empty() {
+                    String::new()
+                } else {
+                    format!(" to {}", rule.globs)
+                };
+                let lock = (content.is_empty() && commands.is_empty())
+                    .then(|| format!("  any change{place}\n"));
+                let content =
+                    content.iter().map(|it| format!("  changes that add `{it}`{place}\n"));
+                let refused = content
+                    .chain(commands.iter().map(|it| format!("  commands with `{it}`\n")))
+                    .chain(lock);
                 format!("Added {}, which refuses:\n{}", rule.file, String::from_iter(refused))
             }))
         }
@@ -156,17 +184,30 @@ fn add(context: &Context, memory: Memory<'_>, args: Add) -> Result<Output> {
         paths: args.path,
         failure: args.failure.unwrap_or_default(),
     };
-    let (id, result, opening) = match memory.add(&draft, &args.stage, args.project_type)? {
-        Fate::Added(id) => (id, "added", format!("Added to {}:", layout::LESSONS)),
-        Fate::Upvoted(id) | Fate::Known(id) => {
-            (id, "upvoted", "Upvoted the lesson that says the same:".into())
-        }
-        Fate::Noted => unreachable!("a lesson that is typed needs one sighting"),
+    let Typed { fate, rated, gained, kept, is_redacted } =
+        memory.add(&draft, &args.stage, args.project_type)?;
+    let (result, opening) = match fate {
+        Fate::Added(_) => ("added", format!("Added to {}:", layout::LESSONS)),
+        _ => ("upvoted", "Upvoted the lesson that says the same:".into()),
     };
-    let rated = memory.lesson(&id.0)?;
     let mut data = data(&rated);
-    data["result"] = result.into();
-    Ok(Output::new(context.format, &data, || format!("{opening}\n{}", line(&rated))))
+    (data["result"], data["gained"], data["kept"], data["redacted"]) =
+        (json!(result), json!(gained), json!(kept), json!(is_redacted));
+    Ok(Output::new(context.format, &data, || {
+        let mut text = format!("{opening}\n{}", line(&rated));
+        for (key, value) in rated.lesson.details() {
+            if gained.contains(&key) {
+                _ = writeln!(text, "It now has {key}: {value}");
+            } else if kept.contains(&key) {
+                _ = writeln!(
+                    text,
+                    "It keeps its own {key}: {value}\nTo change that, edit {}.",
+                    layout::LESSONS
+                );
+            }
+        }
+        text + if is_redacted { REDACTED } else { "" }
+    }))
 }
 
 fn list(context: &Context, memory: Memory<'_>, tag: Option<String>, all: bool) -> Result<Output> {
@@ -210,7 +251,8 @@ fn recall(context: &Context, memory: Memory<'_>, text: &str, paths: &[String]) -
             hint: "Forge leaves the file as it is until then".into(),
         });
     }
-    let (chosen, _) = budget().fit(matches);
+    let (chosen, told) = budget().fit(matches);
+    let precedent = memory.precedent_for(text, &paths, &told);
     let why = |it: &Match| match &it.cue {
         Cue::Error => "its error has returned".into(),
         Cue::Path(path) => format!("it is about {path}"),
@@ -223,13 +265,27 @@ fn recall(context: &Context, memory: Memory<'_>, text: &str, paths: &[String]) -
             (json!(it.relevance), json!(it.score), json!(why(it)));
         data
     });
-    Ok(Output::new(context.format, &json!({ "lessons": Vec::from_iter(lessons) }), || {
+    let precedents = Vec::from_iter(precedent.lines().filter_map(|line| line.strip_prefix("- ")));
+    let data = json!({ "lessons": Vec::from_iter(lessons), "precedent": precedents });
+    Ok(Output::new(context.format, &data, || {
         let told = chosen.iter().map(|it| {
             let (score, relevance, standing) = (it.score, it.relevance, &it.rated.standing);
             let (strength, decay) = (standing.strength(), standing.decay(host::now()));
             format!("{}  {score:.2} = relevance {relevance:.2} × weight {strength:.2} × decay {decay:.2}; {}\n", line(&it.rated), why(it))
         });
-        if chosen.is_empty() { "No lesson bears on that.\n".into() } else { told.collect() }
+        let mut text = if chosen.is_empty() {
+            "No lesson bears on that.\n".into()
+        } else {
+            String::from_iter(told)
+        };
+        if !precedents.is_empty() {
+            _ = writeln!(
+                text,
+                "\nA run would also be given this precedent:\n- {}",
+                precedents.join("\n- ")
+            );
+        }
+        text
     }))
 }
 

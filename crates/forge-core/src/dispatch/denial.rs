@@ -76,7 +76,12 @@ impl Denial {
             }
             tool => Ground::Ungranted(vec![tool.to_owned()]),
         };
-        Self { tool: call.tool.clone(), subject: call.subject.clone(), ground }
+        let subject = if call.tool == "Bash" {
+            forge_memory::secrets::redact(&call.subject)
+        } else {
+            call.subject.clone()
+        };
+        Self { tool: call.tool.clone(), subject, ground }
     }
 
     /// The allow rules that would permit it. None if no rule would.

@@ -90,7 +90,10 @@ impl Stream {
         for Done { call, failed, output, was_refused, refused_by, .. } in self.done {
             if was_refused {
                 account.denials.push(Denial::of(&call, refused_by.as_deref(), &output, request));
-            } else if call.tool == "Bash" && !output.starts_with("<tool_use_error>") {
+            } else if request.is_witnessed
+                && call.tool == "Bash"
+                && !output.starts_with("<tool_use_error>")
+            {
                 account.commands.push(ShellCall { command: call.subject, failed, output });
             }
         }

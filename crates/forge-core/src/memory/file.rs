@@ -1,15 +1,17 @@
-//! `lessons.yaml`, which people edit and git merges. Forge only ever adds to it, and keeps every byte
-//! that is there.
+//! `lessons.yaml`, which people edit and git merges. Forge only ever adds to it, and keeps every
+//! comment and key that is there.
 
 use std::collections::BTreeMap;
 use std::fmt::{self, Write};
 
+use forge_gates::prose::nearest;
 use forge_memory::lesson::{Id, Lesson, Source, one_line};
 use jiff::Timestamp;
-use serde::de::{self, MapAccess, SeqAccess, Visitor};
+use serde::de::{self, DeserializeSeed, IntoDeserializer, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::json;
 
+use super::listing::{self, Listing, Parts};
 use crate::glob::Globs;
 use crate::pipeline::Stage;
 use crate::stored::{self, FormatError, Version};
@@ -21,12 +23,28 @@ const PART: usize = 1000;
 /// What the original writes where it knows no trigger.
 const NO_TRIGGER: &str = "When this pattern occurs";
 
+/// Each key that people write, with the other names that it is read under, and those that it might
+/// be given by mistake.
+const KEYS: [(&str, &[&str], &[&str]); 11] = [
+    ("id", &[], &[]),
+    ("when", &["trigger"], &["if", "condition"]),
+    ("rule", &[], &[]),
+    ("why", &[], &["because"]),
+    ("failure", &[], &["error"]),
+    ("tags", &["tag"], &["labels"]),
+    ("stages", &["stage", "stage_tags"], &[]),
+    ("project_types", &["project_type"], &[]),
+    ("paths", &["path"], &["files", "file", "globs", "glob"]),
+    ("status", &[], &[]),
+    ("confidence", &[], &[]),
+];
+
 /// The records, as a bare list or under `lessons`.
 struct Records(Vec<Record>);
 
-/// Keys that are not here are a person's or another tool's, and are left alone.
+/// Keys that are nothing like these are a person's or another tool's, and are left alone.
 #[derive(Deserialize)]
-#[serde(expecting = "a lesson, as in `- rule: what to do`")]
+#[serde(remote = "Self")]
 struct Record {
     id: Option<String>,
     when: Option<String>,
@@ -100,18 +118,7 @@ pub fn read(text: &str) -> Result<Vec<Lesson>, FormatError> {
 /// A file's text with these lessons added.
 pub fn extended(text: &str, lessons: &[Lesson]) -> Result<String, FormatError> {
     let before = read(text)?.len();
-    let is_empty_list = |line: &str| {
-        line.split('#').next().unwrap_or_default().replace(' ', "").trim() == "lessons:[]"
-    };
-    let mut text =
-        String::from_iter(text.split_inclusive('\n').map(|line| match is_empty_list(line) {
-            true => line.replacen(['[', ']'], "", 2).replace(": \n", ":\n"),
-            false => line.to_owned(),
-        }));
-    let line_end = if text.contains("\r\n") { "\r\n" } else { "\n" };
-    if !text.is_empty() && !text.ends_with('\n') {
-        text.push_str(line_end);
-    }
+    let (mut text, line_end) = (listing::opened(text), listing::line_end(text));
     if text.lines().all(|line| line.trim().is_empty() || line.starts_with(['#', '-']))
         && before == 0
     {
@@ -133,20 +140,67 @@ pub fn extended(text: &str, lessons: &[Lesson]) -> Result<String, FormatError> {
     }
 }
 
+/// A file's text in which these lessons, which it has already, have the details given here.
+pub fn amended(text: &str, lessons: &[Lesson]) -> Result<String, FormatError> {
+    let mut expected = read(text)?;
+    let mut amend = || {
+        let mut parts = Parts::of(text)?;
+        for lesson in lessons {
+            let known = expected.iter_mut().find(|it| it.id == lesson.id)?;
+            let entry = parts
+                .entries
+                .iter_mut()
+                .find(|it| Lesson { id: known.id.clone(), ..it.lesson.clone() } == *known)?;
+            let (mut fields, end) = (entry.fields()?, listing::line_end(text));
+            for ((key, value), (_, old)) in lesson.details().iter().zip(known.details()) {
+                if *value != old {
+                    fields.set(key, value, end);
+                }
+            }
+            // An ID that follows from its words would change with them.
+            if lesson.wording() != known.wording() {
+                fields.set("id", &json!(lesson.id), end);
+            }
+            (*entry, *known) = (fields.entry()?, lesson.clone());
+        }
+        Some(parts.text())
+    };
+    let says = |lessons: &[Lesson]| {
+        Vec::from_iter(lessons.iter().map(|it| (it.id.clone(), it.rule.clone(), it.details())))
+    };
+    amend().filter(|text| read(text).is_ok_and(|now| says(&now) == says(&expected))).ok_or_else(|| {
+        FormatError::Invalid("it has that lesson already, laid out in a way that Forge cannot add to; change it by hand".into())
+    })
+}
+
+/// The name under which Forge writes a key.
+pub(super) fn usual_key(key: &str) -> &str {
+    KEYS.iter().find(|(_, others, _)| others.contains(&key)).map_or(key, |(usual, ..)| usual)
+}
+
+/// A key that looks like a slip for one that its record lacks, with that one.
+fn slip(keys: &[String]) -> Option<(&str, &'static str)> {
+    let lacking = KEYS.iter().filter(|(usual, ..)| keys.iter().all(|key| usual_key(key) != *usual));
+    let lacking = Vec::from_iter(lacking);
+    let unknown = keys.iter().filter(|key| KEYS.iter().all(|(usual, ..)| usual_key(key) != *usual));
+    // Forge writes `added`, and the original `date` and `title`.
+    unknown
+        .filter(|key| !key.starts_with("x-") && !matches!(key.as_str(), "added" | "date" | "title"))
+        .find_map(|key| {
+            let meant = lacking.iter().find(|(usual, others, mistaken)| {
+                mistaken.contains(&key.as_str())
+                    || nearest(key, others.iter().copied().chain([*usual])).is_some()
+            })?;
+            Some((key.as_str(), meant.0))
+        })
+}
+
 /// Git's union merge interleaves two new entries where they start or end alike, or share more than
 /// three lines in a row. So `id`, `rule` and the moment in `added` stand first, between and last.
 fn entry(lesson: &Lesson) -> String {
     let mut text = format!("- id: {}\n", lesson.id);
-    let fields = [
-        ("when", json!(lesson.when)),
-        ("paths", json!(lesson.paths)),
-        ("tags", json!(lesson.tags)),
-        ("rule", json!(lesson.rule)),
-        ("why", json!(lesson.why)),
-        ("failure", json!(lesson.failure)),
-        ("stages", json!(lesson.stages)),
-        ("project_types", json!(lesson.project_types)),
-    ];
+    let mut fields = lesson.details().to_vec();
+    fields.insert(3, ("rule", json!(lesson.rule)));
     for (key, value) in
         fields.iter().filter(|(_, value)| *value != json!("") && *value != json!([]))
     {
@@ -155,45 +209,6 @@ fn entry(lesson: &Lesson) -> String {
     let (by, at) = (json!(lesson.source), lesson.date.unwrap_or_default());
     _ = writeln!(text, "  added: {{ by: {}, at: \"{at:.3}\" }}", by.as_str().unwrap_or_default());
     text
-}
-
-/// Where a block list of lessons lies in a text.
-struct Listing {
-    /// The offset of each item's first line.
-    items: Vec<usize>,
-    indent: usize,
-    end: usize,
-}
-
-impl Listing {
-    fn of(text: &str) -> Option<Self> {
-        let (mut found, mut offset) = (None::<Self>, 0);
-        for line in text.split_inclusive('\n') {
-            let (start, content) = (offset, line.trim());
-            let indent = line.len() - line.trim_start_matches(' ').len();
-            let is_item = content == "-" || content.starts_with("- ");
-            offset += line.len();
-            match &mut found {
-                _ if content.is_empty() || content.starts_with('#') => {}
-                None if is_item && indent == 0 && !text.contains("lessons:") => {
-                    found = Some(Self { items: vec![start], indent, end: offset });
-                }
-                None if line.replace(['"', '\''], "").starts_with("lessons:") => {
-                    found = Some(Self { items: Vec::new(), indent, end: offset });
-                }
-                None => {}
-                Some(_) if indent == 0 && !is_item => break,
-                Some(list) => {
-                    if is_item && (list.items.is_empty() || indent == list.indent) {
-                        list.items.push(start);
-                        list.indent = indent;
-                    }
-                    list.end = offset;
-                }
-            }
-        }
-        found
-    }
 }
 
 impl Record {
@@ -242,6 +257,51 @@ impl Record {
 /// A time with no offset is in UTC, and a date is its midnight.
 fn moment(text: &str) -> Option<Timestamp> {
     ["", "Z", "T00:00:00Z"].iter().find_map(|rest| [text, rest].concat().parse().ok())
+}
+
+impl<'de> Deserialize<'de> for Record {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        /// A map that looks its keys over when it ends.
+        struct Watched<A>(A, Vec<String>);
+        impl<'de, A: MapAccess<'de>> MapAccess<'de> for Watched<A> {
+            type Error = A::Error;
+
+            fn next_key_seed<K: DeserializeSeed<'de>>(
+                &mut self,
+                seed: K,
+            ) -> Result<Option<K::Value>, A::Error> {
+                if let Some(key) = self.0.next_key::<String>()? {
+                    self.1.push(key.clone());
+                    return seed.deserialize(key.into_deserializer()).map(Some);
+                }
+                slip(&self.1).map_or(Ok(None), |(key, meant)| {
+                    Err(de::Error::custom(format!(
+                        "`{key}` is not a key (write `{meant}`, or `x-{key}` if it is your own), in the lesson"
+                    )))
+                })
+            }
+
+            fn next_value_seed<V: DeserializeSeed<'de>>(
+                &mut self,
+                seed: V,
+            ) -> Result<V::Value, A::Error> {
+                self.0.next_value_seed(seed)
+            }
+        }
+        struct Shape;
+        impl<'de> Visitor<'de> for Shape {
+            type Value = Record;
+
+            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str("a lesson, as in `- rule: what to do`")
+            }
+
+            fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Record, A::Error> {
+                Record::deserialize(de::value::MapAccessDeserializer::new(Watched(map, Vec::new())))
+            }
+        }
+        deserializer.deserialize_map(Shape)
+    }
 }
 
 impl<'de> Deserialize<'de> for Records {
@@ -358,6 +418,53 @@ mod tests {
         its format is version 2, and this Forge reads version 1
         line 1 starts an unresolved merge conflict
         ");
+    }
+
+    #[test]
+    fn a_slip_in_a_key_is_named_and_other_keys_are_left_alone() {
+        assert_snapshot!(check("- rule: a\n  wen: b"), @".[0]: `wen` is not a key (write `when`, or `x-wen` if it is your own), in the lesson at line 1 column 3");
+        for (key, meant) in [
+            ("When", "when"),
+            ("pahts", "paths"),
+            ("files", "paths"),
+            ("project-types", "project_types"),
+            ("triger", "when"),
+            ("rul", "rule"),
+        ] {
+            assert!(check(&format!("- {key}: a")).contains(&format!("write `{meant}`")), "{key}");
+        }
+        assert!(
+            read(
+                "- {rule: a, why: b, who: me, x-stage: c, owner: us, 1: d, projects: [], trust: e}"
+            )
+            .is_ok()
+        );
+    }
+
+    #[test]
+    fn a_known_lesson_gains_details_in_any_layout() {
+        let amend = |text: &str| {
+            let more = Lesson { when: "b".into(), paths: vec!["db/".into()], ..lesson("a") };
+            amended(text, &[read(text).unwrap()[0].joined(&more)]).unwrap()
+        };
+        assert_snapshot!(amend("lessons:\n  # First\n  - tag:  # ours\n    - 'c #1'\n    rule: a\n    owner: us\n  - rule: z\n"), @r#"
+        lessons:
+          # First
+          - tags: ["c #1","db"]  # ours
+            rule: a
+            owner: us
+            when: "b"
+            paths: ["db/"]
+            id: "L-b817507c"
+          - rule: z
+        "#);
+        for text in [
+            "- {rule: a, id: x}  # kept",
+            "-\r\n  rule: a  # kept\r\n  tags: c, d\r\n",
+            "- rule: >\n    a\n  when:\n# kept\n",
+        ] {
+            assert!(amend(text).contains("# kept"), "{text}");
+        }
     }
 
     #[test]

@@ -3,6 +3,8 @@
 
 pub mod enforce;
 pub mod file;
+mod listing;
+pub mod merge;
 pub mod retro;
 
 use forge_memory::skill::Text;

@@ -148,7 +148,8 @@ fn it_stops_at_a_gate_that_it_cannot_pass_whatever_the_config_says() {
         .forge_against(&model, &["autopilot", "--to", "1"])
         .exits(0)
         .says(&format!("not committed\n\n- {SRS}"));
-    assert_eq!((project.stage(), fresh(&model, "").len()), (2, 2));
+    assert_eq!((project.stage(), fresh(&model, STAGES[0]).len()), (2, 2));
+    assert_eq!((fresh(&model, "<what-went-wrong>").len(), fresh(&model, "").len()), (1, 3));
     project.sh("git show --stat").says("01-srs/gate.json").omits("srs.md").omits("config.yaml");
 }
 

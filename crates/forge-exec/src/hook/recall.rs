@@ -1,6 +1,7 @@
 //! Gives the model the lessons that bear on what it is doing, each once, and traces what it does.
 
 use camino::Utf8PathBuf;
+use forge_core::dispatch::{ROLE_VARIABLE, is_maker};
 use forge_core::hook::{CONTEXT_CHARS, Event, Payload, Reply};
 use forge_core::{layout, shell};
 use forge_gates::links::is_document;
@@ -14,7 +15,7 @@ use forge_memory::{failure, secrets, sources};
 use super::advice;
 use crate::effects::{files, host};
 use crate::memory::{Recalled, budget};
-use crate::project::Project;
+use crate::project::{DISPATCHES, Project};
 
 /// How many of one call's files and commands are looked at.
 const PER_CALL: usize = 12;
@@ -33,6 +34,7 @@ pub(super) fn opening(
 
 /// The lessons for a prompt.
 pub(super) fn prompt(project: &Project, payload: &Payload) -> String {
+    project.memory().begin_turn(&payload.session_id);
     // A skill that a person types is loaded with no tool call.
     let typed = payload.prompt.strip_prefix('/').and_then(|rest| rest.split_whitespace().next());
     if let Some(name) = typed.filter(|name| project.memory().skill_file(name).exists()) {
@@ -162,10 +164,14 @@ fn may_mask(typed: &str) -> bool {
     plain.contains(['|', ';', '&', '\n'])
 }
 
-/// A dispatched agent's work is judged by the run that started it.
+/// Headless agents that change files share a trace, which the run that started them takes in.
 fn trace(project: &Project, payload: &Payload, step: &Step) {
-    if !super::is_dispatched() {
-        project.memory().trace(&payload.session_id, step);
+    match host::variable(ROLE_VARIABLE) {
+        None => project.memory().trace(&payload.session_id, step),
+        Some(role) if is_maker(&role) => {
+            project.memory().trace(DISPATCHES, step);
+        }
+        Some(_) => {}
     }
 }
 

@@ -5,14 +5,16 @@ use std::collections::{BTreeMap, BTreeSet};
 use camino::{Utf8Path, Utf8PathBuf};
 use forge_gates::digest::Digest;
 use forge_memory::graduation::{self, Candidate, Identity, Run};
+use forge_memory::lesson::Lesson;
 use forge_memory::skill::{Change, Entry, Skill};
+use forge_memory::spike::{Showing, Spike};
 use forge_memory::votes::{self, Rated, State, Tier, Vote};
 use jiff::Timestamp;
 use serde::Serialize;
 
 use super::shelf::Additions;
 use super::skills::{global_file, global_skills, is_live};
-use super::{Memory, global_log};
+use super::{Memory, global_log, promoted};
 use crate::Result;
 use crate::effects::log::Log;
 use crate::effects::store::Store;
@@ -30,11 +32,12 @@ pub enum Pass {
 /// What can graduate.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-#[expect(missing_docs, reason = "these are the three kinds of memory")]
+#[expect(missing_docs, reason = "these are the kinds of memory")]
 pub enum Kind {
     Lesson,
     Skill,
     Workflow,
+    Spike,
 }
 
 /// Something that has graduated, or is about to.
@@ -100,6 +103,16 @@ impl Graduate {
         }
     }
 
+    fn spike(spike: &Spike) -> Self {
+        Self {
+            kind: Kind::Spike,
+            name: spike.tool.clone().unwrap_or_default(),
+            summary: format!("{}: {}", spike.showing.word(), spike.assumption),
+            last_used: spike.at,
+            live: spike.showing == Showing::Refuted || !votes::has_expired(spike.at, host::now()),
+        }
+    }
+
     fn workflow(run: &Run) -> Self {
         let (name, summary) = (run.name.clone(), workflow_file(&run.name).into_string());
         Self {
@@ -137,7 +150,11 @@ impl Memory<'_> {
         let mut skills = Skill::all(&global_skills().read()?);
         skills.retain(|skill| global_file(&skill.name).exists());
         let all = lessons.iter().map(Graduate::lesson).chain(skills.iter().map(Graduate::skill));
-        Ok(all.chain(graduated_workflows()?).collect())
+        let spikes = Spike::live(promoted::read()?.into_iter(), host::now());
+        Ok(all
+            .chain(graduated_workflows()?)
+            .chain(spikes.iter().rev().map(Graduate::spike))
+            .collect())
     }
 
     /// Graduates what has earned it in this project, and gives that. `None` if graduation is off.
@@ -146,42 +163,65 @@ impl Memory<'_> {
             return Ok(None);
         }
         // Damage to one kind holds up none of the others.
-        let kinds = [
-            self.graduate_lessons(pass),
-            self.graduate_skills(pass),
-            self.graduate_workflows(pass),
-        ];
+        let kinds = [self.graduate_files(pass, &[]), self.promote_spikes(pass)];
         Ok(Some(kinds.into_iter().collect::<Result<Vec<_>>>()?.concat()))
     }
 
-    pub(super) fn graduate_softly(self) {
-        super::soft(self.graduate(Pass::Apply));
+    /// The same for a hook, which opens no database. `arisen` is what has just been learned.
+    pub(super) fn graduate_softly(self, arisen: &[Lesson]) {
+        if is_on() {
+            super::soft(self.graduate_files(Pass::Apply, arisen));
+        }
     }
 
-    fn graduate_lessons(self, pass: Pass) -> Result<Vec<Graduate>> {
+    fn graduate_files(self, pass: Pass, arisen: &[Lesson]) -> Result<Vec<Graduate>> {
+        let kinds = [
+            self.graduate_lessons(pass, arisen),
+            self.graduate_skills(pass),
+            self.graduate_workflows(pass),
+        ];
+        Ok(kinds.into_iter().collect::<Result<Vec<_>>>()?.concat())
+    }
+
+    pub(super) fn promote_spikes(self, pass: Pass) -> Result<Vec<Graduate>> {
+        let (mut due, known) = (self.spikes().read()?, promoted::read()?);
+        let is_same = |a: &Spike, b: &Spike| Spike { seen: b.seen.clone(), ..a.clone() } == *b;
+        due.retain(|spike| spike.tool.is_some() && !known.iter().any(|it| is_same(it, spike)));
+        if pass == Pass::Apply && !due.is_empty() {
+            promoted::extend(&due)?;
+        }
+        Ok(due.iter().map(Graduate::spike).collect())
+    }
+
+    fn graduate_lessons(self, pass: Pass, arisen: &[Lesson]) -> Result<Vec<Graduate>> {
         let mut sightings = self.sightings().read()?;
         sightings.retain(|sighting| sighting.travels);
         if sightings.is_empty() {
             return Ok(Vec::new());
         }
+        let own = self.shelf(Tier::Project).lessons()?.into_iter().map(|it| it.lesson);
+        let at_hand = Vec::from_iter(arisen.iter().cloned().chain(own));
         pass.over(&global_log("candidates"), |earlier: Vec<Candidate>| {
             let offered = BTreeSet::from_iter(earlier.iter().map(|it| &*it.key));
             let repository = std::cell::LazyCell::new(|| self.identity());
             let new = Vec::from_iter(sightings.into_iter().filter_map(|it| {
-                let key = Digest::of_parts([self.folder().as_str(), &it.occasion, &it.lesson.id.0])
+                let key = Digest::of_parts([self.folder().as_str(), &it.occasion, &it.digest])
                     .to_string();
                 (!offered.contains(&*key)).then(|| Candidate {
                     key,
                     repository: repository.clone(),
-                    lesson: it.lesson,
+                    sighting: it,
                 })
             }));
             let decide = |graduated: Vec<Rated>| {
                 let graduated = Vec::from_iter(graduated.into_iter().map(|it| it.lesson));
                 let (lessons, ballots) =
-                    graduation::lessons(&new, &earlier, &graduated, host::now());
+                    graduation::lessons((&new, &at_hand), &earlier, &graduated, host::now());
                 let (rated, _) = votes::rate(lessons.clone(), &[], Tier::Global, host::now());
-                Ok((Additions { lessons, ballots }, rated.iter().map(Graduate::lesson).collect()))
+                Ok((
+                    Additions { lessons, ballots, ..Additions::default() },
+                    rated.iter().map(Graduate::lesson).collect(),
+                ))
             };
             let shelf = self.shelf(Tier::Global);
             let graduates = match pass {
@@ -288,7 +328,7 @@ impl Memory<'_> {
         let (digest, from) = (Digest::of(&text).to_string(), Store::name(&self.folder()));
         files::write(&self.folder().join("workflows").join(name), &text)?;
         self.log("runs").extend(vec![Run { name: name.into(), digest, from, at: host::now() }])?;
-        self.graduate(Pass::Apply).map(drop)
+        if is_on() { self.graduate_workflows(Pass::Apply).map(drop) } else { Ok(()) }
     }
 
     /// Whether every commit of a file was made in this repository, as its reflog shows.

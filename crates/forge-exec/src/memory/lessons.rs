@@ -2,7 +2,7 @@
 
 use std::cell::LazyCell;
 
-use camino::Utf8Path;
+use camino::{Utf8Path, Utf8PathBuf};
 use forge_core::glob::Globs;
 use forge_core::layout;
 use forge_core::pipeline::Stage;
@@ -11,15 +11,17 @@ use forge_memory::learning::{self, Fate, Sighting};
 use forge_memory::lesson::{Draft, Lesson, MAX_CHARS, Source};
 use forge_memory::recall::{self, Budget, Match, Setting, Shown, Situation};
 use forge_memory::votes::{Ballot, Rated, State, Tier, Vote};
-use forge_memory::{dream, sources};
+use forge_memory::{dream, secrets, sources};
 use jiff::Timestamp;
 
 use super::Memory;
 use super::shelf::{Additions, Shelf};
 use crate::effects::log::Log;
-use crate::effects::{files, host};
+use crate::effects::{files, git, host};
 use crate::{Error, Result};
 
+/// How many words of a lesson git is asked about.
+const COMMITS: usize = 8;
 const TIERS: [Tier; 2] = [Tier::Project, Tier::Global];
 
 /// The lessons that bear on a situation.
@@ -29,6 +31,30 @@ pub struct Recalled {
     pub matches: Vec<Match>,
     /// Why some lessons could not be looked at.
     pub problem: Option<String>,
+}
+
+/// What became of a lesson that someone typed.
+#[derive(Debug)]
+pub struct Typed {
+    /// Whether it is new.
+    pub fate: Fate,
+    /// The lesson that says it, as it now stands.
+    pub rated: Rated,
+    /// The keys that a known lesson has gained something under.
+    pub gained: Vec<&'static str>,
+    /// Those under which it has other words, and keeps them.
+    pub kept: Vec<&'static str>,
+    /// Whether something that was typed looked like a credential, and was left out.
+    pub is_redacted: bool,
+}
+
+/// What became of a list.
+#[derive(Debug)]
+pub struct Imported {
+    /// Of each item.
+    pub fates: Vec<Fate>,
+    /// How many lost something that looked like a credential.
+    pub redacted: usize,
 }
 
 impl Recalled {
@@ -60,7 +86,29 @@ impl<'a> Memory<'a> {
 
     /// The project's lessons, and then those that have graduated.
     pub fn lessons(self) -> Result<Vec<Rated>> {
-        Ok([self.shelf(Tier::Project).lessons()?, self.shelf(Tier::Global).lessons()?].concat())
+        let lessons =
+            [self.shelf(Tier::Project).lessons()?, self.shelf(Tier::Global).lessons()?].concat();
+        // Where the store cannot be written, the lessons can still be read.
+        _ = self.forget(&lessons);
+        Ok(lessons)
+    }
+
+    /// Takes the words of lessons that were changed or deleted out of what was made from them.
+    fn forget(self, lessons: &[Rated]) -> Result<()> {
+        TIERS.into_iter().try_for_each(|tier| self.shelf(tier).drop_stale_index())?;
+        for file in files::under(&self.digests()) {
+            let digest = files::read(&file)?.unwrap_or_default();
+            let left = dream::without_forgotten(&digest, lessons);
+            if left != digest {
+                files::write(&file, left)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Where the daily digests are kept.
+    pub(crate) fn digests(self) -> Utf8PathBuf {
+        self.folder().join("digests")
     }
 
     /// The lesson with an ID, in any case and with or without its `L-`. The project's comes first.
@@ -114,10 +162,12 @@ impl<'a> Memory<'a> {
     }
 
     /// Adds a lesson that someone has typed.
-    pub fn add(self, draft: &Draft, stages: &[Stage], project_types: Vec<String>) -> Result<Fate> {
+    pub fn add(self, draft: &Draft, stages: &[Stage], project_types: Vec<String>) -> Result<Typed> {
         let help = "`forge lessons add --help` shows the options";
-        Globs::new(&draft.paths).map_err(|error| Error::usage(error.to_string(), help))?;
-        if [&draft.rule, &draft.when, &draft.why]
+        let globs =
+            Globs::new(&draft.paths).map_err(|error| Error::usage(error.to_string(), help))?;
+        let draft = &Draft { paths: globs.patterns().to_vec(), ..draft.clone() };
+        if [&draft.rule, &draft.when, &draft.why, &draft.failure]
             .iter()
             .any(|text| text.chars().count() > MAX_CHARS)
         {
@@ -127,24 +177,53 @@ impl<'a> Memory<'a> {
                 hint,
             ));
         }
-        let lesson = draft
-            .lesson(Source::Hand, Timestamp::now())
+        let lesson = self
+            .word(draft, Source::Hand)
             .ok_or_else(|| Error::usage("the lesson has no rule; say what to do", help))?;
         let stages = stages.iter().map(|stage| stage.number()).collect();
-        Ok(self.keep(vec![Lesson { stages, project_types, ..lesson }], None)?.remove(0))
+        let (typed, before) =
+            (Lesson { stages, project_types, ..lesson }, self.shelf(Tier::Project).lessons()?);
+        let fate = self.keep(vec![typed.clone()], None)?.remove(0);
+        let (Fate::Added(id) | Fate::Upvoted(id) | Fate::Known(id)) = &fate else {
+            unreachable!("a lesson that is typed needs one sighting")
+        };
+        let rated = self.lesson(&id.0)?;
+        let differing = |other: &Lesson| {
+            let pairs = rated.lesson.details().into_iter().zip(other.details());
+            Vec::from_iter(pairs.filter(|(own, other)| own != other).map(|((key, _), _)| key))
+        };
+        let before = before.iter().find(|it| it.lesson.id == *id);
+        let gained = before.map(|it| differing(&it.lesson)).unwrap_or_default();
+        let mut kept = differing(&typed.joined(&rated.lesson));
+        kept.retain(|key| matches!(*key, "when" | "why" | "failure"));
+        let is_redacted = typed.is_redacted() && !draft.text().contains(secrets::REDACTED);
+        Ok(Typed { fate, rated, gained, kept, is_redacted })
+    }
+
+    /// A draft as a lesson. What names a commit or a file of this project is no secret.
+    fn word(self, draft: &Draft, source: Source) -> Option<Lesson> {
+        let (text, root) = (draft.text(), &self.project.root);
+        let is_commit = |word: &&str| git::commit(root, word).is_ok();
+        let words = text.split(|c: char| c.is_whitespace() || "`'\",;()".contains(c));
+        let is_file = |word: &&str| {
+            secrets::redact(word) != *word
+                && Utf8Path::new(word).is_relative()
+                && root.join(word).exists()
+        };
+        let files = words.map(|word| word.trim_end_matches(['.', ':'])).filter(is_file);
+        let names = files.flat_map(|file| file.split(|c: char| !c.is_ascii_alphanumeric()));
+        let public =
+            Vec::from_iter(secrets::digests(&text).take(COMMITS).filter(is_commit).chain(names));
+        draft.lesson_with(&public, source, Timestamp::now())
     }
 
     /// Adds the lessons in a Markdown file.
-    pub fn import(self, file: &Utf8Path) -> Result<Vec<Fate>> {
+    pub fn import(self, file: &Utf8Path) -> Result<Imported> {
         let text = files::read(file)?
             .ok_or_else(|| Error::usage(format!("there is no file {file}"), "check the path"))?;
         let lesson = |(draft, mut stages, project_types): (Draft, Vec<u8>, _)| {
             stages.retain(|&number| Stage::new(number).is_some());
-            Some(Lesson {
-                stages,
-                project_types,
-                ..draft.lesson(Source::Import, Timestamp::now())?
-            })
+            Some(Lesson { stages, project_types, ..self.word(&draft, Source::Import)? })
         };
         let lessons = Vec::from_iter(sources::import(&text).into_iter().filter_map(lesson));
         if lessons.is_empty() {
@@ -153,7 +232,8 @@ impl<'a> Memory<'a> {
                 "write each as an item that starts with `- `",
             ));
         }
-        self.keep(lessons, None)
+        let redacted = lessons.iter().filter(|it| it.is_redacted()).count();
+        Ok(Imported { fates: self.keep(lessons, None)?, redacted })
     }
 
     /// Takes in what arose on an occasion, which by default is like no other.
@@ -162,8 +242,7 @@ impl<'a> Memory<'a> {
         drafts: impl IntoIterator<Item = (Draft, Source)>,
         occasion: Option<&str>,
     ) -> Result<Vec<Fate>> {
-        let lessons =
-            drafts.into_iter().filter_map(|(draft, source)| draft.lesson(source, Timestamp::now()));
+        let lessons = drafts.into_iter().filter_map(|(draft, source)| self.word(&draft, source));
         self.keep(lessons.collect(), occasion)
     }
 
@@ -177,18 +256,22 @@ impl<'a> Memory<'a> {
         let (fates, sightings) = self.shelf(Tier::Project).change(|known| {
             let known = Vec::from_iter(known.into_iter().map(|it| it.lesson));
             let learned = learning::learn(
-                arisen,
+                arisen.clone(),
                 &occasion,
                 (&known, &self.sightings().read()?),
                 host::now(),
             );
             Ok((
-                Additions { lessons: learned.lessons, ballots: learned.ballots },
+                Additions {
+                    lessons: learned.lessons,
+                    amended: learned.amended,
+                    ballots: learned.ballots,
+                },
                 (learned.fates, learned.sightings),
             ))
         })?;
         self.sightings().extend(sightings)?;
-        self.graduate_softly();
+        self.graduate_softly(&arisen);
         Ok(fates)
     }
 

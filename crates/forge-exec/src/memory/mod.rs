@@ -5,7 +5,9 @@
 
 mod graduation;
 mod lessons;
+mod merging;
 mod precedent;
+mod promoted;
 mod shelf;
 mod skills;
 mod traces;
@@ -25,7 +27,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 pub use self::graduation::{Graduate, Kind, Pass};
-pub use self::lessons::{Recalled, budget};
+pub use self::lessons::{Imported, Recalled, Typed, budget};
+pub use self::merging::merge_lessons;
 pub use self::shelf::GLOBAL_LESSONS;
 pub use self::skills::Revision;
 use crate::Result;
@@ -52,9 +55,13 @@ impl Memory<'_> {
         let paths = Vec::from_iter(paths.iter().map(|path| path.as_ref().as_str()));
         let opening = Situation { text: situation, paths: &paths, is_opening: true, error: "" };
         let mut brief = budget().brief(self.recall(opening, None).narrated());
-        let precedent = soft(self.precedent()).brief(situation, &paths, &brief.text, host::now());
-        brief.text.push_str(&precedent);
+        brief.text += &self.precedent_for(situation, &paths, &brief.text);
         brief
+    }
+
+    /// The precedent that bears on a task, less what is in `told` already.
+    pub fn precedent_for(self, situation: &str, paths: &[&str], told: &str) -> String {
+        self.precedent().brief(situation, paths, told, host::now())
     }
 
     /// Lets a run's outcome vote on the lessons that it was shown. `failures` is what its failing
@@ -106,11 +113,14 @@ impl Memory<'_> {
     pub fn record_findings(self, task: &str, findings: &[Finding]) -> Vec<String> {
         let drafts = Vec::from_iter(findings.iter().map(|it| (it.draft(), Source::Review)));
         let fates = soft(self.take_in(drafts, Some(task)));
-        if fates.iter().any(|fate| matches!(fate, Fate::Added(_))) {
-            soft(self.proposals())
-        } else {
-            Vec::new()
+        let is_news = fates.iter().any(|fate| matches!(fate, Fate::Added(_)));
+        let lines = if is_news { soft(self.proposals()) } else { Vec::new() };
+        for line in &lines {
+            host::narrate(&format!(
+                "reviewers have found this in three tasks, so consider it for CLAUDE.md: {line}"
+            ));
         }
+        lines
     }
 
     /// Records that a workflow ran with no node failed or dropped.
@@ -135,7 +145,8 @@ impl Memory<'_> {
         self.lessons()?;
         self.skills()?;
         self.sightings().read()?;
-        self.precedent()?;
+        self.rounds().read()?;
+        self.spikes().read()?;
         self.graduates().map(drop)
     }
 

@@ -4,7 +4,7 @@ use forge_memory::lesson::Source;
 use forge_memory::precedent::{self, Record, Round};
 use forge_memory::spike::Spike;
 
-use super::{Memory, global_log, graduation};
+use super::{Memory, Pass, graduation, promoted, soft};
 use crate::Result;
 use crate::effects::files::{self, Part};
 use crate::effects::host;
@@ -30,24 +30,29 @@ impl Memory<'_> {
         self.log("gates")
     }
 
-    pub(super) fn precedent(self) -> Result<Record> {
+    pub(super) fn spikes(self) -> Log<Spike> {
+        self.log("spikes")
+    }
+
+    /// All of it that can be read: damage to one part takes no other with it.
+    pub(super) fn precedent(self) -> Record {
         let mut documents = Vec::new();
         for place in PLACES {
             let found = files::under(&self.project.root.join(place)).into_iter();
             for file in found.filter(|file| file.extension() == Some("md")).rev().take(DOCUMENTS) {
                 let text =
-                    files::read_part(&file, Part::First(DOCUMENT_BYTES))?.unwrap_or_default();
+                    soft(files::read_part(&file, Part::First(DOCUMENT_BYTES))).unwrap_or_default();
                 let path = file.strip_prefix(&self.project.root).unwrap_or(&file);
                 documents.push((path.to_string(), text));
             }
         }
         // The project's own come last, so they have the last word.
-        let spikes = [global_log("spikes").read()?, self.log::<Spike>("spikes").read()?].concat();
-        Ok(Record {
-            rounds: self.rounds().read()?,
+        let spikes = [soft(promoted::read()), soft(self.spikes().read())].concat();
+        Record {
+            rounds: soft(self.rounds().read()),
             spikes: Spike::live(spikes.into_iter(), host::now()),
             documents,
-        })
+        }
     }
 
     /// A line for each system, and each pair, whose gates often fail.
@@ -56,9 +61,9 @@ impl Memory<'_> {
     }
 
     pub(super) fn keep_spike(self, spike: Spike) -> Result<()> {
-        self.log("spikes").extend(vec![spike.clone()])?;
+        self.spikes().extend(vec![spike.clone()])?;
         if spike.tool.is_some() && graduation::is_on() {
-            global_log("spikes").extend(vec![spike.clone()])?;
+            soft(self.promote_spikes(Pass::Apply));
         }
         self.take_in(spike.draft().map(|draft| (draft, Source::Spike)), None).map(drop)
     }

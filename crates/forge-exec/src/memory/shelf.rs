@@ -11,6 +11,7 @@ use forge_memory::table::Table;
 use forge_memory::votes::{self, Ballot, Rated, Tier};
 use serde::{Deserialize, Serialize};
 
+use super::merging;
 use crate::effects::files::{self, Marks};
 use crate::effects::log::Log;
 use crate::effects::{host, platform};
@@ -30,6 +31,7 @@ pub(super) struct Shelf<'a>(Option<&'a Project>);
 #[derive(Default)]
 pub(super) struct Additions {
     pub lessons: Vec<Lesson>,
+    pub amended: Vec<Lesson>,
     pub ballots: Vec<Ballot>,
 }
 
@@ -67,6 +69,8 @@ impl<'a> Shelf<'a> {
         // Where the store cannot be written, the lessons can still be read.
         if !news.is_empty() {
             _ = self.votes().extend(news);
+            // This may be the first that a fresh clone sees of them.
+            _ = self.0.map(merging::register);
         }
         Ok(lessons)
     }
@@ -79,12 +83,20 @@ impl<'a> Shelf<'a> {
         self.votes().update(|ballots| {
             let (text, lessons, mut news) = self.read(&ballots)?;
             let (additions, answer) = decide(lessons)?;
-            if !additions.lessons.is_empty() {
-                let text = file::extended(&text, &additions.lessons)
-                    .map_err(Error::format(self.file()))?;
+            if !additions.lessons.is_empty() || !additions.amended.is_empty() {
+                let mut text = Ok(text);
+                if !additions.amended.is_empty() {
+                    text = text.and_then(|text| file::amended(&text, &additions.amended));
+                }
+                if !additions.lessons.is_empty() {
+                    text = text.and_then(|text| file::extended(&text, &additions.lessons));
+                }
+                let text = text.map_err(Error::format(self.file()))?;
                 self.0.map(Project::prepare_shared).transpose()?;
                 files::write(&self.file(), text)?;
             }
+            // Without it, git merges the file by lines.
+            _ = self.0.map(merging::register);
             news.extend(additions.ballots);
             Ok((news, answer))
         })
@@ -97,6 +109,23 @@ impl<'a> Shelf<'a> {
         Ok((text, lessons, news))
     }
 
+    fn index_file(&self) -> Utf8PathBuf {
+        let folder =
+            self.0.map_or_else(|| host::forge_home().join("memory"), |it| it.store().own.clone());
+        folder.join(INDEX)
+    }
+
+    /// Removes an index of an earlier text, which may hold what a person has since taken out.
+    pub fn drop_stale_index(&self) -> Result<()> {
+        let marks =
+            self.file().metadata().ok().and_then(|it| Marks::of(&it, jiff::Timestamp::now()));
+        let head = open(&self.index_file()).and_then(|table| table.get::<Head>(HEAD));
+        match head {
+            Some(head) if head.marks[0] != marks => files::remove(&self.index_file()),
+            _ => Ok(()),
+        }
+    }
+
     /// Its index, made again if the file or the votes have changed, or why there is none. With no
     /// file, this costs one system call.
     pub fn index(&self) -> Option<std::result::Result<Index, String>> {
@@ -105,10 +134,7 @@ impl<'a> Shelf<'a> {
         let marks = sources.each_ref().map(|source| Marks::of(source.as_ref()?, now));
         let is_settled =
             marks.iter().zip(&sources).all(|(mark, it)| mark.is_some() == it.is_some());
-        let path = self
-            .0
-            .map_or_else(|| host::forge_home().join("memory"), |it| it.store().own.clone())
-            .join(INDEX);
+        let path = self.index_file();
         let kept = open(&path).and_then(|table| Some((table.get::<Head>(HEAD)?, table)));
         let (head, table) =
             kept.filter(|(head, _)| is_settled && head.marks == marks).unwrap_or_else(|| {
@@ -120,6 +146,8 @@ impl<'a> Shelf<'a> {
                 if is_settled {
                     // An index that cannot be kept only makes the next call slower.
                     _ = files::write_cache(&path, &bytes);
+                } else {
+                    _ = files::remove(&path);
                 }
                 (head, Table::of(bytes))
             });

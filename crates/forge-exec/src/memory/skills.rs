@@ -11,12 +11,23 @@ use forge_memory::skill::{Change, Entry, Skill, Status, Text};
 use forge_memory::votes::{self, Vote};
 
 use super::{Memory, global_log};
-use crate::effects::files;
+use crate::effects::files::{self, Part};
 use crate::effects::host::{self, Caller};
 use crate::effects::log::Log;
 use crate::{Error, Result};
 
 const FILE: &str = "SKILL.md";
+/// Where a project shows its own commands, and how much of each is read.
+const MANUALS: [&str; 7] = [
+    "README.md",
+    "CONTRIBUTING.md",
+    "CLAUDE.md",
+    "AGENTS.md",
+    "Makefile",
+    "justfile",
+    "package.json",
+];
+const MANUAL_BYTES: usize = 64 << 10;
 /// How the `.gitignore` of a lent skill starts. The digest of the skill's text follows.
 const LOAN: &str = "*\n# Forge lends this skill from its home, and takes it back when it expires. ";
 
@@ -72,8 +83,12 @@ impl Memory<'_> {
     }
 
     pub(super) fn propose(self, pattern: &Pattern) -> Result<Option<String>> {
+        let read = |file: &&str| {
+            files::read_part(&self.project.root.join(file), Part::First(MANUAL_BYTES)).ok()?
+        };
+        let manual = Vec::from_iter(MANUALS.iter().filter_map(read)).join("\n");
         self.own_skills().update(|log| {
-            let entry = Skill::propose(pattern, &Skill::all(&log), host::now());
+            let entry = Skill::propose(pattern, &manual, &Skill::all(&log), host::now());
             Ok((Vec::from_iter(entry.clone()), entry.map(|entry| entry.name)))
         })
     }
@@ -175,7 +190,7 @@ impl Memory<'_> {
             lent.retain(|entry| self.skill_file(&entry.name).exists());
             return global_skills().extend(lent);
         }
-        self.own_skills().extend(own).map(|()| self.graduate_softly())
+        self.own_skills().extend(own).map(|()| self.graduate_softly(&[]))
     }
 
     /// Votes on a skill by hand.

@@ -10,6 +10,7 @@ use forge_gates::check::Verdict as CheckVerdict;
 use forge_gates::digest::Digest;
 use forge_memory::learning::Fate;
 use forge_memory::mining::Routine;
+use forge_memory::recall::Shown;
 use forge_memory::trace::{self, Episode, Step, Verdict};
 use forge_memory::votes::Vote;
 use forge_memory::{failure, secrets};
@@ -18,7 +19,7 @@ use super::Memory;
 use crate::Result;
 use crate::effects::claim::Claim;
 use crate::effects::{files, host, store};
-use crate::project::Project;
+use crate::project::{DISPATCHES, Project};
 
 /// The version of a trace's format is in its name, to keep each line short.
 const EXTENSION: &str = "v1.jsonl";
@@ -28,6 +29,8 @@ const TRACES_KEPT: usize = 40;
 const ROUTINES_KEPT: usize = 200;
 /// Stands for a conversation's ID when a person runs the checks.
 const TERMINAL: &str = "terminal";
+/// What a conversation's person has yet to be told.
+const NEWS: &str = "news";
 
 impl Memory<'_> {
     fn trace_file(self, conversation: &str) -> Utf8PathBuf {
@@ -70,33 +73,84 @@ impl Memory<'_> {
         if Project::around(&self.project.root).is_none() {
             return;
         }
+        let conversation = conversation.unwrap_or(TERMINAL);
+        self.trace(conversation, &self.verdict(bundle));
+        super::soft(self.settle(conversation, false)).iter().for_each(|news| host::narrate(news));
+    }
+
+    /// Notes a comparison of headless agents' work in this checkout. Whether that passes in the end
+    /// is for its run to say.
+    pub(crate) fn judged(self, bundle: &Bundle) {
+        if !bundle.verdict.passes() && self.trace_file(DISPATCHES).exists() {
+            self.trace(DISPATCHES, &self.verdict(bundle));
+        }
+    }
+
+    /// What headless agents have done in this checkout since this was last called.
+    pub(crate) fn take_dispatched(self) -> Vec<Step> {
+        let steps = self.steps(DISPATCHES);
+        super::soft(
+            steps.and_then(|steps| files::remove(&self.trace_file(DISPATCHES)).map(|()| steps)),
+        )
+    }
+
+    /// Learns from the steps of one piece of a run's work. The lessons in `briefed` have had their vote.
+    pub(crate) fn learn_from(self, steps: &[Step], briefed: &[Shown], passed: bool) {
+        if steps.is_empty() {
+            return;
+        }
+        let steps = [steps, &[Step::Verified(Verdict { passed, ..Verdict::default() })]].concat();
+        let learn = || {
+            let _lock = self.lock_traces()?;
+            let mut votes = trace::votes(&steps, passed);
+            votes.retain(|(shown, _)| briefed.iter().all(|it| it.id != shown.id));
+            self.cast(votes)?;
+            self.study(trace::episodes(&steps, false).0)
+        };
+        super::soft(learn()).iter().for_each(|news| host::narrate(news));
+    }
+
+    fn verdict(self, bundle: &Bundle) -> Step {
         let failures = bundle.checks.iter().filter_map(|row| {
             let after = row.after.as_ref().filter(|after| after.verdict == CheckVerdict::Fail)?;
             let output = after.output.replace(&format!("{}/", self.project.root), "");
             Some((row.name.clone(), secrets::redact(&failure::telling_line(&output)?)))
         });
         let changed = bundle.files.iter().filter(|file| layout::is_source(&file.path));
-        let verdict = Verdict {
+        Step::Verified(Verdict {
             passed: bundle.verdict.passes(),
             failures: failures.collect(),
             changed: changed.take(10).map(|file| file.path.to_string()).collect(),
-        };
-        let conversation = conversation.unwrap_or(TERMINAL);
-        self.trace(conversation, &Step::Verified(verdict));
-        super::soft(self.settle(conversation, false)).iter().for_each(|news| host::narrate(news));
+        })
+    }
+
+    fn lock_traces(self) -> Result<Claim> {
+        Claim::wait(&self.folder().join("traces.lock"))
+    }
+
+    /// Learns from a turn that ended unheard, as when its Stop was refused or the person cut it short.
+    /// The next Stop gives the news, or reports the damage.
+    pub(crate) fn begin_turn(self, conversation: &str) {
+        for news in self.end_turn(conversation).unwrap_or_default() {
+            _ = files::append(&self.project.store().conversation(conversation, NEWS), &news);
+        }
     }
 
     /// Learns from a turn that has ended, and gives what the person should hear of that.
     pub(crate) fn end_turn(self, conversation: &str) -> Result<Vec<String>> {
-        if self.trace_file(conversation).exists() {
-            self.settle(conversation, true)
-        } else {
-            Ok(Vec::new())
+        if !self.trace_file(conversation).exists() {
+            return Ok(Vec::new());
         }
+        let (news, file) = (
+            self.settle(conversation, true)?,
+            self.project.store().conversation(conversation, NEWS),
+        );
+        let Some(earlier) = files::read(&file)? else { return Ok(news) };
+        files::remove(&file).map(|()| earlier.lines().map(str::to_owned).chain(news).collect())
     }
 
     fn settle(self, conversation: &str, has_turn_ended: bool) -> Result<Vec<String>> {
-        let _lock = Claim::wait(&self.folder().join("traces.lock"))?;
+        let _lock = self.lock_traces()?;
         let steps = self.steps(conversation)?;
         let (episodes, rest) = trace::episodes(&steps, has_turn_ended);
         // A failure that came back counts whether or not the work ever passes.
@@ -117,6 +171,11 @@ impl Memory<'_> {
         )?;
         votes.extend(episodes.iter().flat_map(|episode| trace::votes(episode.0, true)));
         self.cast(votes)?;
+        self.study(episodes)
+    }
+
+    /// Takes the skills and the fixes from some episodes, and gives what the person should hear.
+    fn study(self, episodes: Vec<Episode<'_>>) -> Result<Vec<String>> {
         let mut news = Vec::new();
         for episode in episodes {
             news.extend(self.mine(episode)?.map(|name| {

@@ -7,7 +7,7 @@ use camino::Utf8PathBuf;
 use forge_core::config::Config;
 use forge_core::crew::grant::{self, Leave, Saved};
 use forge_core::crew::{self, Role};
-use forge_core::dispatch::{Account, Agent, Answer, Denial, Grant, Request, Tools};
+use forge_core::dispatch::{Account, Agent, Answer, Denial, Grant, Request, Tools, is_maker};
 use forge_core::guard::Act;
 use forge_core::journal::Pause;
 use forge_core::task::building;
@@ -35,6 +35,8 @@ pub struct Crew<'a> {
     /// Settled, and shown, when the first agent that needs it starts.
     grant: Mutex<Option<Grant>>,
     has_named_payer: Mutex<bool>,
+    /// The checkout in which the latest builder worked.
+    site: Mutex<Utf8PathBuf>,
 }
 
 fn grant_file(project: &Project) -> Utf8PathBuf {
@@ -63,7 +65,15 @@ impl<'a> Crew<'a> {
         let config = project.config()?;
         let rules = project.rules()?.standing(project.stage()?);
         let run = Run::open(project, kind, key, config.cost_cap)?;
-        Ok(Self { project, config, run, rules, grant: None.into(), has_named_payer: false.into() })
+        Ok(Self {
+            project,
+            config,
+            run,
+            rules,
+            grant: None.into(),
+            has_named_payer: false.into(),
+            site: project.root.clone().into(),
+        })
     }
 
     /// A fresh request to a role, of these named parts. Its grant is filled in when it is dispatched.
@@ -79,6 +89,9 @@ impl<'a> Crew<'a> {
 
     /// Puts a request once, and tells the person of it unless it is only replayed.
     pub fn dispatch(&self, key: &str, request: &Request) -> Result<Answer> {
+        if is_maker(&request.role) {
+            self.site.lock().expect("a copy does not panic").clone_from(&request.folder);
+        }
         if self.has_done(key) {
             return self.run.dispatch(key, request);
         }
@@ -103,7 +116,8 @@ impl<'a> Crew<'a> {
         ));
         let notice = tools.grant().map(grant::notice).unwrap_or_default();
         let prompt = request.prompt.clone() + &notice;
-        self.run.dispatch(key, &Request { tools, prompt, ..request.clone() })
+        let is_witnessed = !is_maker(&request.role);
+        self.run.dispatch(key, &Request { tools, prompt, is_witnessed, ..request.clone() })
     }
 
     /// Asks for data, and once more if none comes. Then the run pauses: silence is never an answer.
@@ -202,6 +216,11 @@ impl<'a> Crew<'a> {
             key,
             Pause::Blocked { problem: format!("the {role} lacks a permission. {refusals}"), hint },
         )
+    }
+
+    /// The project in the checkout where the latest builder worked.
+    pub(super) fn site(&self) -> Project {
+        Project::at(&self.site.lock().expect("a copy does not panic"))
     }
 
     /// Whether a step has ended.

@@ -28,7 +28,7 @@ pub fn dream(project: &Project) -> Result<Dreamt> {
     memory.lend_skills()?;
     let lessons = memory.lessons()?;
     let dream = Dream::of(&lessons, &memory.instructions()?, now);
-    let (digest, folder) = (dream.digest(&lessons, now), memory.folder().join("digests"));
+    let (digest, folder) = (dream.digest(&lessons, now), memory.digests());
     let file = folder.join(format!("daily-{}.md", now.strftime("%F")));
     files::write(&file, &digest)?;
     store::prune(&folder, DIGESTS_KEPT)?;

@@ -4,6 +4,7 @@ use camino::Utf8PathBuf;
 use forge_core::crew::{Role, findings};
 use forge_core::dispatch::{Request, Schema};
 use forge_core::hook::context::clip;
+use forge_memory::trace::Step;
 
 use super::crew::Crew;
 use crate::Result;
@@ -16,10 +17,14 @@ const STORY_BYTES: usize = 12_000;
 impl Crew<'_> {
     /// The lessons and the precedent that bear on some work. Usually there are none.
     pub(super) fn recall(&self, key: &str, work: &str, paths: &[Utf8PathBuf]) -> Result<Brief> {
-        self.run.step(&format!("{key}/recall"), || Ok(self.project.memory().brief(work, paths)))
+        self.run.step(&format!("{key}/recall"), || {
+            // What an abandoned run left is no part of this work.
+            self.project.memory().take_dispatched();
+            Ok(self.project.memory().brief(work, paths))
+        })
     }
 
-    /// Lets what went wrong, and how it ended, vote on the lessons that were shown.
+    /// Weighs the work of the latest builders, and records how it went for the files that they changed.
     pub(super) fn vote(
         &self,
         key: &str,
@@ -27,13 +32,28 @@ impl Crew<'_> {
         setbacks: &[String],
         passed: bool,
     ) -> Result<()> {
-        if brief.shown.is_empty() {
-            return Ok(());
-        }
         self.run.step(&format!("{key}/votes"), || {
-            self.project.memory().outcome(&brief.shown, setbacks, passed);
+            let steps = self.site().memory().take_dispatched();
+            self.weigh(brief, setbacks, &steps, passed);
+            let edited = steps
+                .iter()
+                .filter_map(|step| if let Step::Edited(path) = step { Some(path) } else { None });
+            let (task, gates) = (
+                format!("{} {key}", self.run.head().id),
+                [("build", passed && setbacks.is_empty())],
+            );
+            self.project.memory().record_gates(&task, &Vec::from_iter(edited), &gates);
             Ok(())
         })
+    }
+
+    /// Lets what went wrong, and how it ended, vote on the lessons that were shown, and learns from
+    /// the steps that were taken. It must be part of a step of the run.
+    pub(super) fn weigh(&self, brief: &Brief, setbacks: &[String], steps: &[Step], passed: bool) {
+        let (memory, mut failures) = (self.project.memory(), setbacks.to_vec());
+        failures.extend(steps.iter().flat_map(Step::failures).map(|(_, line)| line.to_owned()));
+        memory.outcome(&brief.shown, &failures, passed);
+        memory.learn_from(steps, &brief.shown, passed);
     }
 
     /// Notes what reviewers insisted on. What they keep finding is proposed for CLAUDE.md.
@@ -46,11 +66,7 @@ impl Crew<'_> {
             .into_iter()
             .filter(|it| it.blocks())
             .map(|it| Finding { title: it.title.clone(), detail: it.detail.clone() });
-        for line in self.project.memory().record_findings(task, &Vec::from_iter(found)) {
-            host::narrate(&format!(
-                "reviewers have found this in three tasks, so consider it for CLAUDE.md: {line}"
-            ));
-        }
+        self.project.memory().record_findings(task, &Vec::from_iter(found));
     }
 
     /// Has the learner draw up to three lessons from what went wrong. Where nothing did there is nothing

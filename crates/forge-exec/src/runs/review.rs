@@ -2,14 +2,15 @@
 
 use camino::Utf8Path;
 use forge_core::layout;
-use forge_core::review::{Panel, Review};
+use forge_core::review::{Panel, Review, Severity};
 use forge_dag::flow::Report;
 use forge_gates::digest::Digest;
 
 use super::flow::{Driver, Freshness, Ran};
 use super::verify;
 use crate::effects::objects::Content;
-use crate::effects::{files, host};
+use crate::effects::{files, git, host};
+use crate::memory::Finding;
 use crate::project::Project;
 use crate::{Error, Result};
 
@@ -47,7 +48,22 @@ pub fn review(
     let key = Digest::of(&diff).to_string()[..12].to_owned();
     let driver =
         Driver { project, config, flow, inputs, kind: "review", name: "review", key, freshness };
-    driver.report().map(|Ran { value, pause }| Ran { value: panel.review(&value), pause })
+    let Ran { value, pause } = driver.report()?;
+    let review = panel.review(&value);
+    // A diff from elsewhere may be of any project.
+    if matches!(subject, Subject::Change { .. }) && Project::around(&project.root).is_some() {
+        remember(project, &review)?;
+    }
+    Ok(Ran { value: review, pause })
+}
+
+/// Notes the findings that matter. All reviews on one commit are of one piece of work.
+fn remember(project: &Project, review: &Review) -> Result<()> {
+    let grave = review.findings.iter().filter(|it| it.severity <= Severity::Medium);
+    let findings = grave.map(|it| Finding { title: it.title.clone(), detail: it.detail.clone() });
+    let commit = git::commit(&project.root, "HEAD")?;
+    project.memory().record_findings(&commit.to_string(), &Vec::from_iter(findings));
+    Ok(())
 }
 
 fn diff(project: &Project, subject: Subject<'_>) -> Result<String> {

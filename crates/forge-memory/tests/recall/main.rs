@@ -1,6 +1,6 @@
 //! Measures recall on a model-labelled set, beside plain BM25 and most-recent-first.
 //!
-//! Every constant of recall, and BM25's cut-offs, are chosen on the tuning half. Of the held-out half
+//! Every constant of recall, and BM25's cut-offs, are chosen on the tuning set. Of the held-out set
 //! only the totals are ever printed.
 
 use std::collections::BTreeSet;
@@ -49,9 +49,8 @@ fn cases(text: &'static str) -> impl Iterator<Item = Case> {
     })
 }
 
-/// The tuning half, and the held-out one.
-fn halves() -> [Vec<Case>; 2] {
-    [0, 1].map(|first| cases(include_str!("situations.txt")).skip(first).step_by(2).collect())
+fn tuning() -> Vec<Case> {
+    cases(include_str!("tuning.txt")).collect()
 }
 
 fn forge(lessons: &[Lesson]) -> impl Fn(&str) -> Vec<String> + use<> {
@@ -130,27 +129,9 @@ impl Totals {
     }
 }
 
-#[test]
-fn the_tuning_half() {
-    let (choose, [tuning, _]) = (forge(&lessons()), halves());
-    let misses = tuning.iter().filter_map(|case| {
-        let given = BTreeSet::from_iter(choose(case.text));
-        (given != case.wanted).then(|| format!("{given:?} for {:?}: {}\n", case.wanted, case.text))
-    });
-    insta::assert_snapshot!(Totals::of(&tuning, &choose).row("Forge") + &String::from_iter(misses), @r#"
-    Forge: precision 0.94 (33/35), recall 0.89 (33/37), rightly silent 13/13
-    {"jv-format", "rs-mutex"} for {"rs-mutex"}: error: future cannot be sent between threads safely. MutexGuard<'_, State> is not Send, and is used across an await
-    {} for {"tf-rename"}: Refactor the Terraform so that the bucket and its policy live in a storage module
-    {"au-hash", "au-reset"} for {"au-hash"}: Implement signup: take an email and password and store the new user
-    {} for {"au-state"}: Let users log in with Google using OAuth
-    {} for {"pay-stock"}: Two people bought the last item at the same time and the inventory went to -1
-    {} for {"pd-zip"}: After read_csv the zip codes like 02134 turn into 2134
-    "#);
-}
-
 /// A row for Forge and for each baseline.
 fn compare(judged: &[Case]) -> String {
-    let (lessons, [tuning, _]) = (lessons(), halves());
+    let (lessons, tuning) = (lessons(), tuning());
     let score = bm25(&lessons);
     let scored = std::collections::BTreeMap::from_iter(
         tuning.iter().chain(judged).map(|it| (it.text, score(it.text))),
@@ -180,23 +161,23 @@ fn compare(judged: &[Case]) -> String {
 }
 
 #[test]
-fn the_held_out_half() {
-    let [tuning, held_out] = halves();
-    assert_eq!((lessons().len(), tuning.len(), held_out.len()), (200, 50, 50));
-    insta::assert_snapshot!(compare(&held_out), @"
-    Forge: precision 0.76 (26/34), recall 0.68 (26/38), rightly silent 12/13
-    BM25, best five: precision 0.14 (35/250), recall 0.92 (35/38), rightly silent 0/13
-    BM25, tuned cut-offs: precision 0.68 (26/38), recall 0.68 (26/38), rightly silent 9/13
-    Five most recent: precision 0.00 (0/250), recall 0.00 (0/38), rightly silent 0/13
+fn the_tuning_set() {
+    insta::assert_snapshot!(compare(&tuning()), @"
+    Forge: precision 0.89 (139/157), recall 0.91 (139/152), rightly silent 37/50
+    BM25, best five: precision 0.14 (145/1000), recall 0.95 (145/152), rightly silent 0/50
+    BM25, tuned cut-offs: precision 0.84 (117/139), recall 0.77 (117/152), rightly silent 40/50
+    Five most recent: precision 0.00 (1/1000), recall 0.01 (1/152), rightly silent 0/50
     ");
 }
 
 #[test]
-fn the_situations_written_later() {
-    insta::assert_snapshot!(compare(&Vec::from_iter(cases(include_str!("later.txt")))), @"
-    Forge: precision 0.92 (70/76), recall 0.91 (70/77), rightly silent 20/24
-    BM25, best five: precision 0.15 (74/500), recall 0.96 (74/77), rightly silent 0/24
-    BM25, tuned cut-offs: precision 0.72 (66/92), recall 0.86 (66/77), rightly silent 15/24
-    Five most recent: precision 0.00 (1/500), recall 0.01 (1/77), rightly silent 0/24
+fn the_held_out_set() {
+    let held_out = Vec::from_iter(cases(include_str!("held-out.txt")));
+    assert_eq!((lessons().len(), tuning().len(), held_out.len()), (200, 200, 50));
+    insta::assert_snapshot!(compare(&held_out), @"
+    Forge: precision 0.63 (19/30), recall 0.51 (19/37), rightly silent 7/13
+    BM25, best five: precision 0.09 (23/250), recall 0.62 (23/37), rightly silent 0/13
+    BM25, tuned cut-offs: precision 0.41 (9/22), recall 0.24 (9/37), rightly silent 8/13
+    Five most recent: precision 0.00 (1/250), recall 0.03 (1/37), rightly silent 0/13
     ");
 }

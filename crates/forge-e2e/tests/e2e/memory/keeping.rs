@@ -144,6 +144,12 @@ fn the_dreamer_flags_and_the_retrospective_meets_its_gate() {
     let project = Sandbox::example().with_plugin();
     add(&project, &["Mock the clock in tests"]);
     add(&project, &["Never mock the clock in tests"]);
+    add(&project, &["Set the HTTP timeout to 30 seconds"]);
+    add(&project, &["Set the HTTP timeout to 5 seconds"]);
+    assert_eq!(
+        project.forge(&["dream", "--json"]).json()["contradictions"].as_array().unwrap().len(),
+        2
+    );
     assert!(project.converse("/forge:dreamer-run", vec![]).text().contains("## Contradictions"));
     project.forge(&["retro"]).exits(2).says("--force");
     assert!(project.converse("/forge:retro --force", vec![]).text().contains("passed its gate"));
@@ -151,4 +157,102 @@ fn the_dreamer_flags_and_the_retrospective_meets_its_gate() {
     let gate = project.forge(&["gate", "12", "--json"]).json();
     let criterion = gate["criteria"].as_array().unwrap().iter().find(|it| it["id"] == "G12-004");
     assert_eq!(criterion.unwrap()["passed"], true, "{gate}");
+}
+
+#[test]
+fn a_merge_keeps_each_branchs_deletions_and_changes() {
+    let mut project = project();
+    add(&project, &["Close every cursor", "--tag", "db"]);
+    let one = project.read(LESSONS);
+    add(&project, &["Drain the queue"]);
+    project.commit();
+    project.sh("git clone --quiet . ../clone");
+    add(&project, &["Pin the base image"]);
+    add(&project, &["Close every cursor", "--tag", "theirs"]);
+    project.commit();
+
+    project.root = project.home.with_file_name("clone");
+    project.write(LESSONS, &one);
+    add(&project, &["Close every cursor", "--tag", "ours"]);
+    project.commit();
+    for (how, tags) in
+        [("--no-rebase", ["db", "ours", "theirs"]), ("--rebase", ["db", "theirs", "ours"])]
+    {
+        project.sh(&format!("git pull --quiet --no-edit {how}"));
+        let all = lessons(&project);
+        assert_eq!(
+            Vec::from_iter(all.iter().map(|it| &it["rule"])),
+            ["Close every cursor", "Pin the base image"]
+        );
+        assert_eq!(all[0]["tags"], json!(tags));
+        project.sh("git reset --quiet --hard ORIG_HEAD");
+    }
+    // With Forge gone, git still merges.
+    project.sh(
+        "sed -i '/driver/s|/forge|/gone|g' .git/config && git pull --quiet --no-edit --no-rebase",
+    );
+    assert!(project.read(LESSONS).contains("Pin the base image"));
+}
+
+#[test]
+fn a_known_lesson_takes_new_details_and_a_slip_in_a_key_is_named() {
+    let project = project();
+    project.write(LESSONS, "lessons:\n- rule: Close every cursor  # ours\n  why: It leaks\n");
+    let again =
+        ["lessons", "add", "close every cursor", "--path", "db/", "--tag", "sql", "--why", "Speed"];
+    project
+        .forge(&again)
+        .exits(0)
+        .says("weight 3")
+        .says(r#"now has paths: ["db/"]"#)
+        .says("keeps its own why");
+    assert!(edit(&project, "one", "db/a.py").contains("Close every cursor"));
+    assert!(
+        project.read(LESSONS).contains("# ours") && lessons(&project)[0]["tags"] == json!(["sql"])
+    );
+    project
+        .edit(LESSONS, "why:", "wy:")
+        .forge(&["lessons"])
+        .exits(2)
+        .says("write `why`")
+        .says("line 2");
+}
+
+#[test]
+fn a_commit_is_no_secret_and_what_a_person_takes_out_leaves_no_copy() {
+    let project = project();
+    let commit = project.sh("git rev-parse HEAD").stdout;
+    let rule = format!("Compare timings with {}", commit.trim());
+    project.forge(&["lessons", "add", &rule]).says(&rule).omits("credential");
+    let key = "Send 9f86d081884c7d659a2feaa0c55ad015a3bf4f1b to the gateway";
+    project
+        .forge(&["lessons", "add", key])
+        .says("Send <redacted> to")
+        .says("looked like a credential");
+
+    add(&project, &["Open staging with swordfish"]);
+    assert!(told(&project, "one", "SessionStart", json!({})).contains("swordfish"));
+    project.forge(&["dream"]).says("swordfish");
+    project.edit(LESSONS, "swordfish", "the vault").forge(&["lessons"]).exits(0);
+    assert_eq!(project.sh("grep -rl swordfish .git .forge ~/.forge || true").stdout, "");
+}
+
+#[test]
+fn an_enforced_lesson_holds_only_where_it_says() {
+    let project = project();
+    for (rule, says) in [
+        ("Never use `print` in `src/`", "add `print` to src/"),
+        ("Never edit `gen/`", "any change to gen/"),
+    ] {
+        project.forge(&["lessons", "enforce", &add(&project, &[rule])]).exits(0).says(says);
+    }
+    for (file, decision) in
+        [("src/a.py", json!("deny")), ("tools/a.py", json!(null)), ("gen/a.py", json!("deny"))]
+    {
+        let input = json!({ "file_path": project.root.join(file).as_str(), "content": "print(1)" });
+        let reply = project.hook(
+            json!({ "hook_event_name": "PreToolUse", "tool_name": "Write", "tool_input": input }),
+        );
+        assert_eq!(reply["hookSpecificOutput"]["permissionDecision"], decision, "{file}");
+    }
 }

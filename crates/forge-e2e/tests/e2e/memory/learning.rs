@@ -83,7 +83,7 @@ fn a_workflow_repeated_three_times_becomes_a_skill_that_loads_and_no_token_is_st
         vec![tool("Skill", json!({ "skill": "render-routine" })), bash("python3 -m unittest")],
     );
     assert!(loaded.requests[0].0.to_string().contains("Use to add a page."));
-    assert!(loaded.text().contains("Run `sh render.sh <P1> --token=<value>`"), "{}", loaded.text());
+    assert!(loaded.text().contains("Run `sh render.sh <P1> --token=<P2>`"), "{}", loaded.text());
 
     ran(
         &project,
@@ -132,6 +132,28 @@ fn a_rejected_skill_is_not_proposed_again() {
     project.forge(&["skills", "reject", "make-migrate-python3-unittest-routine"]).exits(0);
     assert_eq!(work(3), 1);
     project.forge(&["skills"]).says("rejected");
+}
+
+#[test]
+fn a_turn_whose_stop_was_refused_still_counts() {
+    let project = project();
+    for file in ["a.py", "b.sql", "c.py", ""] {
+        told(&project, "one", "UserPromptSubmit", json!({ "prompt": "Next." }));
+        if file.is_empty() {
+            break;
+        }
+        edit(&project, "one", file);
+        project.write(file, "x = 1\n");
+        ran(&project, "one", "alembic upgrade head", "");
+        ran(&project, "one", "pytest --token $TOKEN -q", "");
+        let stop = json!({ "hook_event_name": "Stop", "session_id": "one", "last_assistant_message": "Done, and all tests pass." });
+        assert_eq!(project.hook(stop)["decision"], "block");
+    }
+    let steps =
+        "1. Change `<P1>`.\n2. Run `alembic upgrade head`.\n3. Run `pytest --token <P2> -q`.";
+    project.forge(&["skills", "show", "alembic-upgrade-pytest-routine"]).says(steps);
+    let told = project.hook(json!({ "hook_event_name": "Stop", "session_id": "one" }));
+    assert!(told["systemMessage"].as_str().unwrap().contains("as a skill"), "{told}");
 }
 
 #[test]

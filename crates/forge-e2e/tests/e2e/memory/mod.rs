@@ -1,7 +1,9 @@
 //! Lessons and skills: how they arise, travel, reach the model and fade.
 
+mod headless;
 mod keeping;
 mod learning;
+mod precedent;
 
 use forge_e2e::Sandbox;
 use serde_json::{Value, json};

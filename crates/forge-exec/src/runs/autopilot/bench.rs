@@ -16,12 +16,14 @@ use forge_memory::journal::Journal;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::learning::Story;
 use super::pilot::Pilot;
 use crate::Result;
 use crate::effects::history::Conflict;
 use crate::effects::host::{self, Caller};
 use crate::effects::objects::Content;
 use crate::effects::worktree::Worktree;
+use crate::memory::Brief;
 use crate::project::{Ground, Manner, Project, Rerun};
 use crate::runs::{accept, status};
 
@@ -39,6 +41,7 @@ pub(super) struct Bench<'a> {
     pub stage: Stage,
     pub events: Events,
     pub hand: Hand,
+    pub story: Story,
 }
 
 /// The agent that has the work.
@@ -46,6 +49,9 @@ pub(super) struct Hand {
     pub role: Role,
     /// What its work is called in narration and in the account.
     pub name: String,
+    /// That work in a few words, and what they recalled.
+    pub work: String,
+    pub recalled: Brief,
     /// What it was asked, with the answers that it has had since.
     pub assignment: String,
     pub thread: Thread,
@@ -75,18 +81,19 @@ impl Hand {
     /// A fresh agent, with the stage's brief and perhaps one task of it.
     pub fn new(
         pilot: &Pilot<'_>,
+        key: &str,
         stage: Stage,
         role: Role,
         name: String,
         task: &str,
     ) -> Result<Self> {
         let (_, brief) = status::brief(Some(pilot.crew.project), Some(stage))?;
-        // The brief has the stage's lessons.
-        let lessons = if task.is_empty() {
-            String::new()
-        } else {
-            pilot.crew.project.memory().brief(task, &[""; 0]).text
+        let work = match task {
+            "" => format!("{}. {}", stage.title(), pilot.orders.goal),
+            task => task.to_owned(),
         };
+        let recalled = pilot.crew.recall(key, &work, &[])?;
+        let lessons = recalled.beyond(&brief);
         let assignment = crew::prompt([
             ("goal", &*pilot.orders.goal),
             ("stage", &brief),
@@ -96,6 +103,8 @@ impl Hand {
         Ok(Self {
             role,
             name,
+            work,
+            recalled,
             assignment,
             thread: Thread::default(),
             handoff: String::new(),
@@ -120,6 +129,7 @@ impl<'a> Bench<'a> {
             stage,
             events: Events::default(),
             hand,
+            story: Story::default(),
         })
     }
 
@@ -224,6 +234,7 @@ impl<'a> Bench<'a> {
             bench.tell(&key, &format!("is sent back: {cause}"))?;
             let task = (bench.hand.role == Role::Builder).then(|| format!("{}: ", bench.hand.name));
             bench.events.heals.push(task.unwrap_or_default() + &cause);
+            bench.story.setbacks.push(feedback.clone());
             bench.turn(&key, &feedback)
         };
         let judge = |bench: &mut Self, round, turn: Turn| {
@@ -298,6 +309,7 @@ impl<'a> Bench<'a> {
             let bundle = bench.survey(&format!("{key}/compare-{round}"), |bench| {
                 let baseline = bench.ground.baseline(&bench.worktree)?;
                 let bundle = bench.project.compare(baseline, &bench.ground.work, manner)?;
+                bench.project.memory().judged(&bundle);
                 // The checks write the lockfile for a manifest that the agent changed.
                 Ok((bundle, bench.look(layout::is_lockfile)?))
             })?;

@@ -13,6 +13,7 @@ use forge_dag::Judgement;
 use serde::{Deserialize, Serialize};
 
 use super::bench::{Bench, Ended, Hand, Opening, Verdict};
+use super::learning::Story;
 use super::pilot::Pilot;
 use crate::effects::files;
 use crate::effects::history::Conflict;
@@ -32,6 +33,7 @@ struct Draft {
     kept: String,
     subject: Option<String>,
     events: Events,
+    story: Story,
 }
 
 impl Bench<'_> {
@@ -63,7 +65,7 @@ impl Bench<'_> {
                         crew.project,
                         Stage::BUILD,
                         ground,
-                        pilot.builder(task)?,
+                        pilot.builder(&key, task)?,
                     )?;
                     Ok((bench.build(&key, task, draft)?, bench.events, bench.ground))
                 })?;
@@ -91,9 +93,10 @@ impl Bench<'_> {
     fn build(&mut self, key: &str, task: &Planned, draft: Option<Draft>) -> Result<Ended> {
         self.survey(&format!("{key}/ground"), |bench| Ok(((), bench.rebased()?)))?;
         let mut opening = Opening::Work;
-        if let Some(Draft { ended, ground, kept, subject, events }) = draft {
-            (self.hand.subject, self.events) = (subject, events);
+        if let Some(Draft { ended, ground, kept, subject, events, story }) = draft {
+            (self.hand.subject, self.events, self.story) = (subject, events, story);
             if let Err(setback) = ended {
+                self.remember(key, Some(&setback))?;
                 return self.give_up(key, setback, &kept);
             }
             match self.apply(&format!("{key}/merge"), [&ground.base, &ground.work])? {
@@ -118,6 +121,7 @@ impl Bench<'_> {
         else {
             return Ok(Ok(()));
         };
+        self.remember(key, Some(&setback))?;
         let kept = self.keep(key, &task.slug())?;
         self.undo(key)?;
         self.give_up(key, setback, &kept)
@@ -126,6 +130,7 @@ impl Bench<'_> {
     /// Marks a task that has passed the comparison as done, and commits it.
     fn close(&mut self, key: &str, task: &Planned) -> Result<Verdict> {
         self.note(key)?;
+        self.remember(key, None)?;
         let log = Stage::BUILD.path(PROGRESS);
         self.survey(&format!("{key}/tick"), |bench| {
             let ticked = task.tick(&bench.project.read(&log)?.unwrap_or_default());
@@ -148,8 +153,8 @@ impl Bench<'_> {
 }
 
 impl Pilot<'_> {
-    fn builder(&self, task: &Planned) -> Result<Hand> {
-        Hand::new(self, Stage::BUILD, Role::Builder, task.id.to_string(), &task.assignment())
+    fn builder(&self, key: &str, task: &Planned) -> Result<Hand> {
+        Hand::new(self, key, Stage::BUILD, Role::Builder, task.id.to_string(), &task.assignment())
     }
 
     /// Builds a task in a workshop that starts with the files of `from`, and then removes that.
@@ -170,12 +175,19 @@ impl Pilot<'_> {
                 ));
             }
             let ground = run.step(&start, || Ground::here(&workshop.project().worktree()?))?;
-            let mut bench =
-                Bench::new(self, workshop.project(), Stage::BUILD, ground, self.builder(task)?)?;
+            let mut bench = Bench::new(
+                self,
+                workshop.project(),
+                Stage::BUILD,
+                ground,
+                self.builder(&key, task)?,
+            )?;
             let ended =
                 bench.until(&key, Opening::Work, FIX_ROUNDS, |_, _| Ok(Judgement::Accept(())))?;
             let kept = bench.keep(&key, &format!("{}-draft", task.slug()))?;
+            bench.story.steps = bench.project.memory().take_dispatched();
             Ok(Draft {
+                story: bench.story,
                 ended,
                 kept,
                 ground: bench.ground,

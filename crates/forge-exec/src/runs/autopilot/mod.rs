@@ -3,6 +3,7 @@
 mod bench;
 mod building;
 mod committing;
+mod learning;
 mod pilot;
 mod stage;
 mod turn;

@@ -45,7 +45,7 @@ impl Pilot<'_> {
             project,
             stage,
             ground,
-            Hand::new(self, stage, Role::Author, name, "")?,
+            Hand::new(self, key, stage, Role::Author, name, "")?,
         )?;
         bench.survey(&format!("{key}/ground"), |bench| Ok(((), bench.rebased()?)))?;
         bench.tell(key, "begins")?;
@@ -59,6 +59,9 @@ impl Pilot<'_> {
                 Start::Fresh => (Opening::Work, heals),
             };
             ended = bench.until(&format!("{key}/work"), opening, repairs, Bench::pass)?;
+            if let Err(setback) = &ended {
+                bench.remember(key, Some(setback))?;
+            }
         }
         if ended.is_err() {
             bench.note(key)?;
@@ -91,6 +94,7 @@ impl Bench<'_> {
         if let Some(setback) = self.judge(&format!("{key}/advance"), Self::advance)? {
             return Ok(Judgement::Repair(setback));
         }
+        self.remember(key, None)?;
         let usual = format!("docs: pass stage {stage}, {}", stage.title().to_lowercase());
         self.commit(key, &usual, &format!("Stage {stage} ({}) passed its gate.\n", stage.title()))
     }

@@ -1,4 +1,4 @@
-//! What a task's run leaves in memory: votes, gate results, findings and lessons.
+//! What a task's run leaves in memory: votes, gate results, findings, skills and lessons.
 
 use camino::Utf8Path;
 use forge_core::layout;
@@ -19,8 +19,13 @@ impl Work<'_> {
         self.survey("memory/before", |work| {
             Ok(((), work.ground.absorb(&work.worktree, |_| false)?))
         })?;
-        crew.vote("memory", &self.recalled, &self.setbacks, passed)?;
         crew.run.step("memory/record", || {
+            crew.weigh(
+                &self.recalled,
+                &self.setbacks,
+                &crew.project.memory().take_dispatched(),
+                passed,
+            );
             let reviews = self
                 .report
                 .plan_reviews
