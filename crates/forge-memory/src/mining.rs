@@ -80,9 +80,8 @@ impl Routine {
             match (step, acts.last_mut()) {
                 (Step::Edited(path), _) if !is_plain(path) => {}
                 (Step::Edited(path), Some(Act::Edit(paths))) => {
-                    if paths.len() < MAX_ACTS && !paths.contains(path) {
-                        paths.push(path.clone());
-                    }
+                    let is_new = paths.len() < MAX_ACTS && !paths.contains(path);
+                    paths.extend(is_new.then(|| path.clone()));
                 }
                 (Step::Edited(path), _) => acts.push(Act::Edit(vec![path.clone()])),
                 (Step::Ran(commands, Ending::Passed | Ending::Unknown), _) => {

@@ -158,7 +158,7 @@ pub fn amended(text: &str, lessons: &[Lesson]) -> Result<String, FormatError> {
                 }
             }
             // An ID that follows from its words would change with them.
-            if lesson.wording() != known.wording() {
+            if fields.entry()?.lesson.id != entry.lesson.id {
                 fields.set("id", &json!(lesson.id), end);
             }
             (*entry, *known) = (fields.entry()?, lesson.clone());
