@@ -100,3 +100,22 @@ fn autopilot_votes_learns_and_mines() {
     assert!(lessons(&project).iter().any(|it| it["id"] == *helps && it["helped"] == 1));
     has_skill(&project);
 }
+
+#[test]
+fn a_check_that_sent_a_builder_back_becomes_a_lesson() {
+    let breaks = vec![bash("echo 'import tomlkit_absent' >> app.py"), say("Built.")];
+    let mends = vec![bash("echo 'NAME = \"a\"' > app.py"), say("Mended.")];
+    for command in [&["do", "Fix a typo in the name"][..], &["run"]] {
+        let project = workplace(
+            "loop:\n  hats:\n    planner:\n    builder: { job: build, triggers: [work.start, again], pass: task.done, fail: again }\n",
+        );
+        project.write("BACKLOG.md", "- [ ] Fix a typo in the name\n").commit();
+        let model = Model::by_marker(vec![
+            ("<what-went-wrong>", vec![reply(json!({ "lessons": [] }))]),
+            ("An earlier attempt", mends.clone()),
+            ("", [breaks.clone(), mends.clone()].concat()),
+        ]);
+        project.forge_against(&model, command).exits(0);
+        assert!(project.read(LESSONS).contains(ERROR));
+    }
+}

@@ -328,6 +328,7 @@ impl Shift<'_> {
         let manner = Manner { depth: Depth::Full, rerun: Rerun::Nothing };
         let (bundle, results) =
             self.workshop.project().compare_knowing(baseline, &tree, manner, &known)?;
+        self.workshop.project().memory().judged(&bundle);
         let values = if bundle.verdict.passes() { self.measure()? } else { Default::default() };
         let losses = metrics::losses(&self.settings.metrics, &course.best, &values);
         let measures = log::measures(&bundle, &values);

@@ -278,6 +278,7 @@ impl Work<'_> {
         self.phase(Phase::Verify)?;
         let bundle: Bundle = self.survey(key, Self::compare)?;
         if is_new {
+            self.crew.project.memory().judged(&bundle);
             let first =
                 bundle.objections().first().map(|line| format!(": {line}")).unwrap_or_default();
             let risen = if bundle.size > self.report.size {
