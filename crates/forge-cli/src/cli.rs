@@ -86,7 +86,7 @@ enum Command {
     Graduate(graduate::Args),
     /// Look the lessons over for decay, duplicates and contradictions, and keep the day's digest
     #[command(alias = "dreamer-run")]
-    Dream,
+    Dream(dream::Args),
     /// Write the cycle's retrospective from the record
     Retro(retro::Args),
     /// Run the analysers that fit, and score the code from 0 to 100
@@ -226,6 +226,7 @@ impl Command {
             Self::DocsRefresh(args) => args.is_long(),
             Self::Watch(args) => args.is_long(),
             Self::Why(args) => args.deep,
+            Self::Dream(args) => args.deep,
             Self::Run(_) | Self::Land(_) => true,
             Self::Review(_) | Self::Do(_) | Self::Task(task::Command::Resume { .. }) => true,
             _ => false,
@@ -260,7 +261,7 @@ impl Command {
             Self::Lessons(args) => lessons::run(context, args),
             Self::Skills(args) => skills::run(context, args),
             Self::Graduate(args) => graduate::run(context, args),
-            Self::Dream => dream::run(context),
+            Self::Dream(args) => dream::run(context, args),
             Self::Retro(args) => retro::run(context, args),
             Self::Hygiene(args) => hygiene::run(context, args),
             Self::DocsRefresh(args) => docs_refresh::run(context, args),

@@ -52,7 +52,21 @@ pub fn redact(text: &str) -> String {
     redact_except(text, &[])
 }
 
-/// The same, less some words that are known to be no secret.
+/// The parts of a text that [`redact`] takes out.
+pub fn found(text: &str) -> Vec<&str> {
+    let clean = redact(text);
+    let mut kept = clean.split(REDACTED);
+    let mut rest = text.strip_prefix(kept.next().unwrap_or_default()).unwrap_or_default();
+    let secret = |next: &str| {
+        let end = if next.is_empty() { rest.len() } else { rest.find(next)? };
+        let secret = &rest[..end];
+        rest = &rest[end + next.len()..];
+        Some(secret)
+    };
+    kept.map_while(secret).filter(|secret| !secret.is_empty()).collect()
+}
+
+/// [`redact`], less some words that are known to be no secret.
 pub fn redact_except(text: &str, public: &[&str]) -> String {
     let public = [public, &named_digests(text)].concat();
     let (mut clean, mut is_announced) = (String::new(), false);

@@ -41,7 +41,12 @@ enum Command {
         all: bool,
     },
     /// Raise or lower a lesson's weight by one; at 0 it retires
-    Vote { id: String, direction: Direction },
+    Vote {
+        /// The lesson's ID
+        id: String,
+        /// Which way
+        direction: Direction,
+    },
     /// Show which lessons a task, a prompt or an error would recall, and why
     Recall {
         /// The situation
@@ -52,9 +57,13 @@ enum Command {
         path: Vec<String>,
     },
     /// Add the lessons in a Markdown list, such as knowledge.md
-    Import { file: Utf8PathBuf },
+    Import {
+        /// The file
+        file: Utf8PathBuf,
+    },
     /// Make a rule that refuses what a lesson speaks against
     Enforce {
+        /// The lesson's ID
         id: String,
         /// Refuse changes that add this [default: what the lesson forbids in backticks]
         #[arg(long, value_name = "PATTERN", allow_hyphen_values = true)]

@@ -21,11 +21,18 @@ enum Command {
     /// List the skills that have been mined here (the default)
     List,
     /// Print a skill as Claude Code would load it
-    Show { name: String },
+    Show {
+        /// The skill's name
+        name: String,
+    },
     /// Make a skill load in this project (a person only)
-    Approve { name: String },
+    Approve {
+        /// The skill's name
+        name: String,
+    },
     /// Change a skill's words, by default in your editor
     Edit {
+        /// The skill's name
         name: String,
         /// Take them from this file
         #[arg(long, value_name = "FILE")]
@@ -35,9 +42,17 @@ enum Command {
         description: Option<String>,
     },
     /// Turn a skill down, so that it is not proposed again
-    Reject { name: String },
+    Reject {
+        /// The skill's name
+        name: String,
+    },
     /// Raise or lower a skill's weight by one; at 0 it cannot graduate
-    Vote { name: String, direction: Direction },
+    Vote {
+        /// The skill's name
+        name: String,
+        /// Which way
+        direction: Direction,
+    },
 }
 
 pub fn run(context: &Context, args: Args) -> Result<Output> {

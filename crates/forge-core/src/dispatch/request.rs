@@ -44,8 +44,7 @@ pub struct Request {
     pub hidden: Option<Utf8PathBuf>,
     /// Variables to add to its environment, such as those that a worktree needs.
     pub environment: Vec<(String, String)>,
-    /// Whether its account has the commands that it ran, for its claims to be held against. They may
-    /// have secrets in them.
+    /// Whether its account has the commands that it ran, for its claims to be held against.
     pub is_witnessed: bool,
     /// The conversation that it goes on from. With none, it starts fresh.
     pub session: Option<Session>,

@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 
 use forge_dag::Money;
 use forge_gates::check::Ending;
+use forge_memory::secrets;
 use serde_json::Value;
 
 use super::denial::Call;
 use super::ending::Signs;
 use super::event::{Block, Decision, Event, Message};
-use super::{Account, Denial, Outcome, Request, Session, ShellCall, Tokens, excerpt};
+use super::{Account, Denial, Outcome, Reply, Request, Session, ShellCall, Tokens, excerpt};
 
 /// What the client's stream has shown so far.
 #[derive(Debug, Default)]
@@ -97,7 +98,7 @@ impl Stream {
                 account.commands.push(ShellCall { command: call.subject, failed, output });
             }
         }
-        Outcome { reply: self.signs.reply(request, ending, stderr), account }
+        without_secrets(Outcome { reply: self.signs.reply(request, ending, stderr), account })
     }
 
     fn reopen(&mut self) {
@@ -147,4 +148,29 @@ impl Stream {
 fn text_of(content: &Value) -> String {
     let blocks = content.as_array().into_iter().flatten().map(|block| &block["text"]);
     blocks.chain([content]).filter_map(Value::as_str).collect::<Vec<_>>().join("\n")
+}
+
+/// Takes each secret that was typed in a command out of all that would be stored. It goes from the
+/// reply too, so that a claim still matches its command.
+fn without_secrets(mut outcome: Outcome) -> Outcome {
+    fn texts(value: &mut Value) -> Vec<&mut String> {
+        match value {
+            Value::String(text) => vec![text],
+            Value::Array(items) => items.iter_mut().flat_map(texts).collect(),
+            Value::Object(fields) => fields.values_mut().flat_map(texts).collect(),
+            _ => Vec::new(),
+        }
+    }
+    let calls = &mut outcome.account.commands;
+    let typed =
+        Vec::from_iter(calls.iter().flat_map(|it| secrets::found(&it.command)).map(String::from));
+    let replied = match &mut outcome.reply {
+        Ok(Reply::Text(text)) => vec![text],
+        Ok(Reply::Data(data)) => texts(data),
+        Err(_) => Vec::new(),
+    };
+    for text in calls.iter_mut().flat_map(|it| [&mut it.command, &mut it.output]).chain(replied) {
+        typed.iter().for_each(|secret| *text = text.replace(secret, secrets::REDACTED));
+    }
+    outcome
 }

@@ -58,6 +58,7 @@ impl Briefing {
             model: prompt.model.clone(),
             timeout: job.timeout,
             session: prompt.session.as_deref().and_then(|it| serde_json::from_str(it).ok()),
+            is_witnessed: false,
             ..Request::new(role, tools, folder, &prompt.text)
         };
         Ok(Question { request, is_wrapped })

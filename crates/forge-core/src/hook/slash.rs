@@ -145,7 +145,7 @@ const MEMORY: [Slash; 5] = [
     ),
     slash(
         "dreamer-run",
-        "",
+        "[--deep]",
         "Look the lessons over for decay, duplicates and contradictions",
         Action::Run,
     ),

@@ -75,7 +75,7 @@ fn purge_lists_then_removes_all_but_documents_and_unmerged_work() {
         .says("this will")
         .says("  refs/heads/forge/run");
     assert_eq!(observers(&project), [""; 0]);
-    let left = project.sh("ls -A ~/.forge; git worktree list | wc -l; find . ~/.claude -name '*forge*' -not -path './.git/*refs/*' -o -name gate.json");
+    let left = project.sh("grep -rs forge .git/config .git/info; ls -A ~/.forge; git worktree list | wc -l; find . ~/.claude -name '*forge*' -not -path './.git/*refs/*' -o -name gate.json");
     assert_eq!(left.stdout, "another-program.toml\n1\n");
     assert!(project.has("pipeline/01-srs/srs.md"));
     project.sh("git branch").says("forge/run").omits("forge/merged");

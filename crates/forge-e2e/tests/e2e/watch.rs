@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use forge_e2e::{Model, Ran, Sandbox, program, reply};
+use forge_e2e::{Model, Ran, Sandbox, program, reply, say};
 use serde_json::{Value, json};
 
 /// The processes that are a project's Observer. Only Linux shows them.
@@ -119,6 +119,17 @@ fn a_model_sees_only_cited_code_and_shares_the_dreamers_daily_cap() {
     project.write("src/lib.rs", &(project.read("src/lib.rs") + "pub fn more() {}\n"));
     look().says("`cost_cap.background_usd` is spent");
     assert_eq!(model.requests().len(), 1);
+    for rule in ["Always squash commits before merging", "Never squash commits before merging"] {
+        project.forge(&["lessons", "add", rule]).exits(0);
+    }
+    let model = Model::scripted(vec![say("- Keep the first.")]);
+    let dream =
+        || project.forge_against(&model, &["dream", "--deep"]).exits(0).says("Contradictions");
+    dream().says("`cost_cap.background_usd` is spent");
+    assert!(model.requests().is_empty());
+    project.edit(".forge/config.yaml", "0.024", "0.5");
+    dream().says("## A model's advice\n\n- Keep the first.");
+    project.forge(&["cost"]).says("observer").says("dreamer");
 }
 
 #[test]

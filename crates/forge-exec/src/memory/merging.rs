@@ -51,3 +51,19 @@ pub(super) fn register(project: &Project) -> Result<()> {
     // First, so that a person's own lines win.
     files::write(&file, format!("{ATTRIBUTE}\n{own}"))
 }
+
+/// Whether a project's repository names the driver.
+pub(crate) fn is_registered(project: &Project) -> bool {
+    git::run(&project.root, &["config", "--local", SETTING]).is_ok()
+}
+
+/// Undoes [`register`].
+pub(crate) fn unregister(project: &Project) -> Result<()> {
+    let file = project.repository()?.common.join("info/attributes");
+    match files::read(&file)?.unwrap_or_default().replace(&format!("{ATTRIBUTE}\n"), "") {
+        rest if rest.is_empty() => files::remove(&file)?,
+        rest => files::write(&file, rest)?,
+    }
+    let section = SETTING.trim_end_matches(".driver");
+    git::run(&project.root, &["config", "--local", "--remove-section", section]).map(drop)
+}

@@ -5,7 +5,7 @@
 
 mod graduation;
 mod lessons;
-mod merging;
+pub(crate) mod merging;
 mod precedent;
 mod promoted;
 mod shelf;

@@ -226,8 +226,20 @@ impl Memory<'_> {
         Ok(())
     }
 
+    /// The graduated skills that lie in this project on loan.
+    pub(crate) fn loans(self) -> Vec<String> {
+        let names = files::list(&self.project.root.join(".claude/skills")).unwrap_or_default();
+        let marker = |name: &String| {
+            files::read(&self.skill_file(name).with_file_name(".gitignore")).ok()?
+        };
+        names
+            .into_iter()
+            .filter(|name| marker(name).is_some_and(|it| it.starts_with(LOAN)))
+            .collect()
+    }
+
     /// Ends a loan. A text that the project has changed or replaced is the project's, and stays.
-    fn take_back(self, name: &str) -> Result<()> {
+    pub(crate) fn take_back(self, name: &str) -> Result<()> {
         let file = self.skill_file(name);
         let marker = file.with_file_name(".gitignore");
         let Some(digest) =

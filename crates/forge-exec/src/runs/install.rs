@@ -13,6 +13,8 @@ use crate::effects::client::{Client, PLUGIN_ID};
 use crate::effects::host::{self, Caller};
 use crate::effects::marker::Marker;
 use crate::effects::{files, git};
+use crate::memory::merging;
+use crate::project::Project;
 use crate::{Error, Result};
 
 const PROGRAMS: [&str; 2] = ["forge", "forge-hook"];
@@ -34,6 +36,10 @@ pub enum Step {
     Vacate(Utf8PathBuf),
     /// Saves these files of a project under a ref, since no commit has them.
     Save(Utf8PathBuf, Vec<Utf8PathBuf>),
+    /// Takes back a graduated skill that was lent to a project.
+    TakeBack(Utf8PathBuf, String),
+    /// Takes the merge driver for lessons out of a project's git config.
+    Unregister(Utf8PathBuf),
     /// Deletes a ref of the repository in a folder.
     Forget(Utf8PathBuf, String),
     /// Removes a folder if nothing but empty folders is left in it.
@@ -54,6 +60,8 @@ impl fmt::Display for Step {
             Self::Save(_, files) => {
                 write!(f, "save uncommitted files under refs/forge/, {} in all", files.len())
             }
+            Self::TakeBack(_, name) => write!(f, "remove the lent skill {name}"),
+            Self::Unregister(_) => write!(f, "remove Forge's merge driver from git's config"),
             Self::Forget(_, name) => write!(f, "delete {name}, which is merged"),
             Self::Tidy(folder) => write!(f, "remove {folder} if it is then empty"),
         }
@@ -155,6 +163,8 @@ pub fn perform(steps: &[Step]) -> Result<()> {
         }
         Step::Vacate(tree) => purge::vacate(tree),
         Step::Save(root, files) => purge::save(root, files),
+        Step::TakeBack(root, name) => Project::at(root).memory().take_back(name),
+        Step::Unregister(root) => merging::unregister(&Project::at(root)),
         Step::Forget(folder, name) => git::run(folder, &["update-ref", "-d", name]).map(drop),
         Step::Tidy(folder) if files::under(folder).is_empty() && !folder.is_symlink() => {
             files::remove(folder)

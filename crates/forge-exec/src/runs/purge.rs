@@ -12,6 +12,7 @@ use crate::effects::marker::Marker;
 use crate::effects::objects::Content;
 use crate::effects::{files, tree};
 use crate::engine::Registry;
+use crate::memory::merging;
 use crate::project::Project;
 use crate::{Error, Result};
 
@@ -44,14 +45,21 @@ pub fn plan(project: &Project, caller: Caller) -> Result<Vec<Step>> {
     }
     let home = host::forge_home();
     steps.extend(worktrees(&home).into_iter().map(Step::Vacate));
-    let mut owned = Vec::new();
-    if Project::around(&project.root).is_some() || project.root.join(".forge") != home {
-        owned.extend(own_files(project));
-    }
+    let loans = project.memory().loans().into_iter();
+    steps.extend(loans.map(|name| Step::TakeBack(project.root.clone(), name)));
+    // In the home folder, `.forge` is Forge's home.
+    let mut owned = if project.root.join(".forge") == files::resolve(&home) {
+        Vec::new()
+    } else {
+        own_files(project)
+    };
     if let Ok(Repository { top, .. }) = project.repository() {
         let unsaved = unsaved(project, &owned)?;
         steps.extend((!unsaved.is_empty()).then(|| Step::Save(project.root.clone(), unsaved)));
         steps.extend(merged(&top)?.into_iter().map(|name| Step::Forget(top.clone(), name)));
+        steps.extend(
+            merging::is_registered(project).then(|| Step::Unregister(project.root.clone())),
+        );
         owned.push(project.store().shared.clone());
     }
     owned.push(host::client_home().join("plugins/cache/forge"));

@@ -120,3 +120,32 @@ fn the_payer_is_read_from_the_clients_status() {
     let token = Payer::read(r#"{"loggedIn":true,"authMethod":"oauth_token"}"#, |_| true);
     assert_eq!(token, Payer::ApiKey("ANTHROPIC_AUTH_TOKEN".into()));
 }
+
+#[test]
+fn a_secret_in_a_command_is_kept_nowhere_and_its_claim_still_holds() {
+    let (command, printed) = ("API_TOKEN=t0ps3cretValue ./probe.sh", "sent t0ps3cretValue: 200");
+    let told = json!({ "type": "tool_result", "tool_use_id": "1", "content": printed });
+    let events = [
+        assistant(
+            json!({ "type": "tool_use", "id": "1", "name": "Bash", "input": { "command": command } }),
+        ),
+        json!({ "type": "user", "message": { "content": [told] } }),
+        result(
+            json!({ "structured_output": { "trials": [{ "command": command, "observed": printed }] } }),
+        ),
+    ];
+    let schema = Some(Schema::new(json!({})).unwrap());
+    let request = Request { tools: Tools::Inspect(Grant::default()), schema, ..request() };
+    let outcome = read(&request, &events, &Ending::Exited(0));
+    assert!(!format!("{outcome:?}").contains("t0ps3cret"), "{outcome:?}");
+    let Ok(Reply::Data(data)) = &outcome.reply else { panic!("{outcome:?}") };
+    let [command, observed] =
+        ["command", "observed"].map(|key| data["trials"][0][key].as_str().unwrap());
+    let passed = crate::crew::trials::Standing::Passed;
+    assert!(crate::crew::trials::bears_out(
+        &outcome.account.commands[0],
+        command,
+        observed,
+        passed
+    ));
+}
