@@ -1,12 +1,4 @@
-//! Reads specs, task lists, tests and test reports, traces requirements to tests that passed, and
-//! judges gates. Nothing here touches a file, a process or a clock: text goes in, verdicts come out.
-//!
-//! ```
-//! use forge_gates::{markdown::Document, spec::Spec};
-//!
-//! let spec = Spec::read(&Document::new("srs.md", "- **FR-1**: Counts the words in a file."));
-//! assert_eq!(spec.requirements[0].id.as_str(), "FR-1");
-//! ```
+#![doc = include_str!("../README.md")]
 
 pub mod catalog;
 pub mod check;
@@ -34,6 +26,9 @@ pub mod source;
 pub mod spec;
 pub mod standing;
 pub mod trace;
+
+/// The paths in this crate's API.
+pub use camino;
 
 /// Property tests run the same cases everywhere.
 #[cfg(test)]
