@@ -1,31 +1,84 @@
-//! Writes Markdown in which text from a file, a tool or a model stays text.
+//! Writes text from a file, a tool or a model so that it stays text, in a terminal and in Markdown.
 
 use std::fmt::Write;
 
-/// Text on one line, with nothing in it that Markdown or HTML would act on. Its own code spans stay.
-pub fn inline(text: &str) -> String {
-    let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
+/// Whether a character would drive a terminal, or reorder what a reader sees.
+fn is_steering(c: char) -> bool {
+    (c.is_control() && c != '\n' && c != '\t')
+        || matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// The text without its control characters and its marks of direction. Lines and tabs stay.
+pub fn printable(text: &str) -> String {
+    text.replace(is_steering, "")
+}
+
+/// The same JSON, with those characters as escapes.
+pub fn printable_json(json: String) -> String {
+    if !json.contains(is_steering) {
+        return json;
+    }
+    let spell = |c| if is_steering(c) { format!("\\u{:04x}", u32::from(c)) } else { c.into() };
+    json.chars().map(spell).collect()
+}
+
+/// The pieces of a text, each with whether it is a code span. Unless its backticks plainly pair, it has none.
+pub fn spans(text: &str) -> impl Iterator<Item = (&str, bool)> {
     let has_spans =
         text.matches('`').count() % 2 == 0 && !text.contains("``") && !text.contains("\\`");
-    let (mut written, mut in_span) = (String::new(), false);
-    for (at, c) in text.char_indices() {
-        let in_word = || {
-            text[..at].ends_with(char::is_alphanumeric)
-                && text[at + 1..].starts_with(char::is_alphanumeric)
-        };
-        match c {
-            '`' if has_spans => in_span = !in_span,
-            _ if in_span => {}
-            '_' if in_word() => {}
-            '#' | '>' | '-' | '+' if at > 0 => {}
-            '\\' | '`' | '*' | '_' | '[' | '<' | '&' | '~' | '#' | '>' | '-' | '+' => {
-                written.push('\\')
-            }
-            _ => {}
+    text.split(move |c| has_spans && c == '`').zip([false, true].into_iter().cycle())
+}
+
+/// Text on one line, with nothing in it that Markdown, HTML or GitHub would act on. Its own code spans stay.
+pub fn inline(text: &str) -> String {
+    let text = printable(&text.split_whitespace().collect::<Vec<_>>().join(" "));
+    let mut written = String::new();
+    let span = |written: &mut String, text: &str| {
+        // Backticks that touch would make one fence.
+        written.extend(written.ends_with('`').then_some(' '));
+        written.push_str(&code(text));
+    };
+    for (piece, is_span) in spans(text.trim()) {
+        if is_span {
+            span(&mut written, piece);
+            continue;
         }
-        written.push(c);
+        for (at, word) in piece.split(' ').enumerate() {
+            written.extend((at > 0).then_some(' '));
+            if is_live(word) { span(&mut written, word) } else { escape(word, &mut written) }
+        }
     }
     written
+}
+
+/// Whether GitHub would make a link, a mention, an emoji or a formula of a word, whatever is escaped in it.
+fn is_live(word: &str) -> bool {
+    let leads = |sign: &str, next: fn(char) -> bool| {
+        word.match_indices(sign).any(|(at, _)| word[at + sign.len()..].starts_with(next))
+    };
+    word.contains("://")
+        || word.to_ascii_lowercase().contains("www.")
+        || leads("@", |_| true)
+        || leads("#", char::is_numeric)
+        || word.trim_start_matches(['(', '$']).contains('$')
+        || (word.starts_with(':') && word[1..].contains(':'))
+}
+
+fn escape(word: &str, written: &mut String) {
+    for (at, c) in word.char_indices() {
+        let needs_it = match c {
+            '_' => {
+                !(word[..at].ends_with(char::is_alphanumeric)
+                    && word[at + 1..].starts_with(char::is_alphanumeric))
+            }
+            '#' | '>' | '-' | '+' | '=' => written.is_empty(),
+            '.' | ')' => {
+                at > 0 && at + 1 == word.len() && written.bytes().all(|it| it.is_ascii_digit())
+            }
+            c => "\\`*[<&~".contains(c),
+        };
+        written.extend(needs_it.then_some('\\').into_iter().chain([c]));
+    }
 }
 
 /// The name that JSON has for a value.
@@ -35,14 +88,16 @@ pub fn word(value: &impl serde::Serialize) -> String {
 
 /// A code span.
 pub fn code(text: &str) -> String {
-    let (ticks, text) = (fence(text, 1), text.replace(['\n', '\r'], " "));
-    let pad = if ticks.len() > 1 { " " } else { "" };
+    let text = printable(&text.replace(['\n', '\r'], " "));
+    let ticks = fence(&text, 1);
+    let pad = if ticks.len() > 1 || text.is_empty() { " " } else { "" };
     format!("{ticks}{pad}{text}{pad}{ticks}")
 }
 
 /// A code block.
 pub fn block(text: &str) -> String {
-    let ticks = fence(text, 3);
+    let text = printable(text);
+    let ticks = fence(&text, 3);
     format!("{ticks}text\n{}\n{ticks}\n", text.trim_end())
 }
 
@@ -78,6 +133,32 @@ pub fn table<const N: usize>(
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn nothing_becomes_a_link_a_mention_or_a_list() {
+        let texts = [
+            "ask @team about #12 at https://a.example or WWW.a.example :tada:",
+            "1. costs $1 of $2, not $x$",
+            "`a`@b`c`",
+            "a `\u{1b}`<b>` @\u{202e}c",
+        ];
+        insta::assert_snapshot!(texts.map(inline).join("\n"), @r"
+        ask `@team` about `#12` at `https://a.example` or `WWW.a.example` `:tada:`
+        1\. costs $1 of $2, not `$x$`
+        `a` `@b` `c`
+        a \`\`\<b>\` `@c`
+        ");
+        assert_eq!(block("``\u{7}`\n<b>"), "````text\n```\n<b>\n````\n");
+    }
+
+    #[test]
+    fn nothing_steers_a_terminal() {
+        let text = "a\u{1b}[2J\u{9b}\r\u{202e}b\u{2066}\tעב\n";
+        assert_eq!(printable(text), "a[2Jb\tעב\n");
+        let json = printable_json(serde_json::to_string(text).unwrap());
+        assert_eq!(printable(&json), json);
+        assert_eq!(serde_json::from_str::<String>(&json).unwrap(), text);
+    }
 
     #[test]
     fn nothing_becomes_markup() {

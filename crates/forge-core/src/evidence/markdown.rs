@@ -11,6 +11,22 @@ use crate::markup::{block, code, inline, table, word};
 /// How many files, and entries of one list, are shown. JSON has all.
 const SHOWN: usize = 25;
 
+/// One entry of a list of findings.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Line<'a> {
+    /// The test or check that it starts with.
+    pub name: Option<&'a str>,
+    /// What is said.
+    pub words: String,
+}
+
+impl Line<'_> {
+    fn markdown(&self) -> String {
+        let name = self.name.map(code).unwrap_or_default();
+        format!("{name} {}", inline(&self.words)).trim().to_owned()
+    }
+}
+
 impl Bundle {
     /// The whole report.
     pub fn markdown(&self) -> String {
@@ -38,38 +54,16 @@ impl Bundle {
         if !self.checks.is_empty() {
             text += "\n### After changes\n\n";
             text += &side(|row| {
-                let omitted = || Some([inline(&row.name), row.omitted.clone()?, String::new()]);
+                let omitted =
+                    || Some([inline(&row.name), inline(row.omitted.as_ref()?), String::new()]);
                 row.after.as_ref().map(|tally| cells(row, tally)).or_else(omitted)
             });
         }
-        let found = &self.comparison;
-        let named = |names: &[String]| names.iter().map(|name| code(name)).collect();
-        let note = |note: &Note| {
-            note.location.iter().map(|at| format!("{at}: ")).collect::<String>() + &note.message
-        };
-        let lists: [(&str, Vec<String>); 8] = [
-            ("Regressions", found.regressions.iter().map(|it| inline(&it.to_string())).collect()),
-            ("Not judged", found.unknowns.iter().map(|it| inline(it)).collect()),
-            ("For review", found.review.iter().map(|it| inline(&note(it))).collect()),
-            ("Flaky: failed, then passed", named(&found.flaky)),
-            ("Already failing on the baseline", named(&found.still_failing)),
-            (
-                "Removals that a person accepted",
-                found.accepted.iter().map(|it| inline(&it.to_string())).collect(),
-            ),
-            ("Fixed", named(&found.fixed)),
-            (
-                "New and changed tests",
-                found
-                    .new_tests
-                    .iter()
-                    .map(|test| format!("{} {}", code(&test.name), proof(test.on_old_code)))
-                    .collect(),
-            ),
-        ];
-        for (title, lines) in lists.iter().filter(|(_, lines)| !lines.is_empty()) {
-            _ = write!(text, "\n### {title}\n\n{}", list(lines));
+        for (title, lines) in self.lists() {
+            let lines: Vec<_> = lines.iter().map(Line::markdown).collect();
+            _ = write!(text, "\n### {title}\n\n{}", list(&lines));
         }
+        let found = &self.comparison;
         for row in self.checks.iter().filter(|_| !self.verdict.passes() && !found.only_removes()) {
             let is_news = |after: &&Tally| {
                 !after.output.is_empty()
@@ -86,6 +80,34 @@ impl Bundle {
             }
         }
         text
+    }
+
+    /// What the comparison found, as lists with their titles. None is empty.
+    pub fn lists(&self) -> Vec<(&'static str, Vec<Line<'_>>)> {
+        fn named(names: &[String]) -> Vec<Line<'_>> {
+            names.iter().map(|name| Line { name: Some(name), words: String::new() }).collect()
+        }
+        fn worded<T>(items: &[T], words: fn(&T) -> String) -> Vec<Line<'static>> {
+            items.iter().map(|it| Line { name: None, words: words(it) }).collect()
+        }
+        let found = &self.comparison;
+        let note = |note: &Note| {
+            note.location.iter().map(|at| format!("{at}: ")).collect::<String>() + &note.message
+        };
+        let new_tests = (found.new_tests.iter())
+            .map(|test| Line { name: Some(&test.name), words: proof(test.on_old_code).into() });
+        let mut lists = vec![
+            ("Regressions", worded(&found.regressions, ToString::to_string)),
+            ("Not judged", worded(&found.unknowns, String::clone)),
+            ("For review", worded(&found.review, note)),
+            ("Flaky: failed, then passed", named(&found.flaky)),
+            ("Already failing on the baseline", named(&found.still_failing)),
+            ("Removals that a person accepted", worded(&found.accepted, ToString::to_string)),
+            ("Fixed", named(&found.fixed)),
+            ("New and changed tests", new_tests.collect()),
+        ];
+        lists.retain(|(_, lines)| !lines.is_empty());
+        lists
     }
 
     /// The confidence, what would raise it, and the way back.
@@ -116,7 +138,7 @@ impl Bundle {
                 code(file.path.as_str()),
                 file.lines.to_string(),
                 word(&file.risk),
-                file.reason.clone(),
+                inline(&file.reason),
             ]
         });
         let more = if files.len() > SHOWN {
@@ -151,35 +173,38 @@ fn proof(on_old_code: OnOldCode) -> &'static str {
 }
 
 fn cells(row: &Row, tally: &Tally) -> [String; 3] {
-    let plural =
-        |count, noun: &str| (count, format!("{noun}{}", if count == 1 { "" } else { "s" }));
-    let counts = [
-        (tally.passed, "passed".into()),
-        (tally.failed, "failed".into()),
-        (tally.skipped, "skipped".into()),
-        plural(tally.errors, "error"),
-        plural(tally.warnings, "warning"),
-    ];
-    let counts: Vec<_> = counts
-        .iter()
-        .filter(|(count, _)| *count > 0)
-        .map(|(count, what)| format!("{count} {what}"))
-        .collect();
     let mark = if tally.verdict == Verdict::Pass {
         "pass".into()
     } else {
         word(&tally.verdict).to_uppercase()
     };
-    let result = match &tally.cause {
-        Some(cause) if counts.is_empty() || tally.verdict == Verdict::Unknown => {
-            format!("{mark}: {}", inline(cause))
-        }
-        _ if counts.is_empty() => mark,
-        _ => format!("{mark}: {}", counts.join(", ")),
-    };
+    let result = tally.words().map_or(mark.clone(), |words| inline(&format!("{mark}: {words}")));
     let command =
-        if row.kind == CheckKind::Syntax { tally.command.clone() } else { code(&tally.command) };
+        if row.kind == CheckKind::Syntax { inline(&tally.command) } else { code(&tally.command) };
     [inline(&row.name), result, command]
+}
+
+impl Tally {
+    /// Its counts, or else why it is not a pass.
+    pub fn words(&self) -> Option<String> {
+        let plural =
+            |count, noun: &str| (count, format!("{noun}{}", if count == 1 { "" } else { "s" }));
+        let counts = [
+            (self.passed, "passed".into()),
+            (self.failed, "failed".into()),
+            (self.skipped, "skipped".into()),
+            plural(self.errors, "error"),
+            plural(self.warnings, "warning"),
+        ];
+        let counts: Vec<_> = counts
+            .iter()
+            .filter(|(count, _)| *count > 0)
+            .map(|(count, what)| format!("{count} {what}"))
+            .collect();
+        let cause =
+            self.cause.clone().filter(|_| counts.is_empty() || self.verdict == Verdict::Unknown);
+        cause.or_else(|| (!counts.is_empty()).then(|| counts.join(", ")))
+    }
 }
 
 impl fmt::Display for Baseline {

@@ -4,7 +4,7 @@
 pub mod bundle;
 pub mod claim;
 pub mod conversation;
-mod markdown;
+pub mod markdown;
 pub mod plan;
 pub mod reflog;
 pub mod state;

@@ -65,6 +65,11 @@ pub fn cwd() -> Result<Utf8PathBuf> {
     cwd.map_err(Error::io("use", "the working directory"))
 }
 
+/// Every variable of the environment that is text.
+pub fn variables() -> impl Iterator<Item = (String, String)> {
+    env::vars_os().filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()))
+}
+
 /// The user's home folder.
 pub fn home() -> Utf8PathBuf {
     env::home_dir().and_then(|home| home.try_into().ok()).unwrap_or_default()
@@ -154,5 +159,5 @@ pub fn ask(question: &str) -> Result<String> {
 
 /// Text from files, commands and models must not drive the terminal.
 pub fn printable(text: &str) -> String {
-    text.replace(|c: char| c.is_control() && c != '\n' && c != '\t', "")
+    forge_core::markup::printable(text)
 }
