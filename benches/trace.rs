@@ -1,4 +1,4 @@
-//! `trace` over 2,000 requirements and 50 MB, beside ripgrep finding the same IDs.
+//! `trace` over 2,000 requirements and 50 MB, beside ripgrep finding the same IDs, and `report` beside it.
 
 use forge_e2e::program;
 use nix::sys::resource::{UsageWho, getrusage};
@@ -27,6 +27,8 @@ pub fn run() {
         ROUNDS,
         Some(2.0),
     );
+    let report = || trace(&["report"]).printing("report.html");
+    compare("`report`", report(), ("forge trace", &mut text()), ROUNDS, Some(2.0));
     let features = fixture::in_features();
     compare(
         "`trace`, finding 100 spec-kit features",

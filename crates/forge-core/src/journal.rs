@@ -1,6 +1,6 @@
 //! The records of a durable run, and what they add up to when it is run again.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use jiff::Timestamp;
@@ -136,6 +136,60 @@ pub enum Event {
     Awaits(String),
     /// It ended with this value.
     Done(Value),
+    /// It is a dispatch to this role.
+    Asks(String),
+    /// It, and each step whose key goes on from its key, is shown under this title.
+    Titled(String),
+    /// It was this sort of work, and came to this.
+    Came(String, Ending),
+    /// The run has a graph of this name, which now stands so. The key is the name.
+    Graphs(Vec<Node>),
+}
+
+/// What a step or a node came to, for a reader.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Ending {
+    /// It did what it was for.
+    Done,
+    /// An agent or a person answered, which says nothing of whether they approved.
+    Answered,
+    /// It fell short, or was dropped.
+    Failed,
+    /// There was no call for it.
+    Skipped,
+    /// It has not ended, or not begun.
+    Open,
+}
+
+/// One node of a graph that a run works through.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Node {
+    /// Its ID.
+    pub id: String,
+    /// The nodes that it waits for.
+    pub after: Vec<String>,
+    /// What it had come to when the graph was recorded.
+    pub ending: Ending,
+    /// The step that will say what it comes to after that.
+    pub step: Option<String>,
+    /// Its title, or why it has no result.
+    pub note: Option<String>,
+}
+
+/// What a journal holds only for reports. No run's course depends on it.
+#[derive(Debug, Clone, Default)]
+pub struct Remarks {
+    /// The role of each dispatch, by key.
+    pub roles: BTreeMap<String, String>,
+    /// Titles, by the key that steps start with.
+    pub titles: BTreeMap<String, String>,
+    /// What sort of work steps were, and what they came to, by key.
+    pub results: BTreeMap<String, (String, Ending)>,
+    /// The graphs, by name.
+    pub graphs: BTreeMap<String, Vec<Node>>,
+    /// The steps that somebody else was asked to carry out.
+    pub awaited: BTreeSet<String>,
 }
 
 /// All that a journal says of one step.
@@ -160,6 +214,7 @@ pub struct Step {
 pub struct Journal {
     steps: Vec<Step>,
     places: BTreeMap<String, usize>,
+    remarks: Remarks,
 }
 
 impl RunId {
@@ -232,6 +287,13 @@ impl Pause {
     }
 }
 
+impl Ending {
+    /// Done, or else failed.
+    pub fn done_if(succeeded: bool) -> Self {
+        if succeeded { Self::Done } else { Self::Failed }
+    }
+}
+
 impl Change {
     /// Whether no file and no commit differs.
     pub fn is_empty(&self) -> bool {
@@ -251,20 +313,48 @@ impl Step {
 impl Journal {
     /// Takes in the next record.
     pub fn enter(&mut self, Record { at, key, event, .. }: Record) {
+        match event {
+            Event::Began => self.open(key, at).started = at,
+            Event::Intends(tree) => _ = self.open(key, at).intent.get_or_insert(tree),
+            Event::Progressed(progress) => self.open(key, at).progress = Some(progress),
+            Event::Awaits(what) => {
+                self.remarks.awaited.insert(key.clone());
+                self.open(key, at).awaits = Some(what);
+            }
+            Event::Done(value) => {
+                let step = self.open(key, at);
+                (step.done, step.progress, step.awaits) = (Some((at, value)), None, None);
+            }
+            Event::Asks(role) => _ = self.remarks.roles.insert(key, role),
+            Event::Titled(title) => _ = self.remarks.titles.insert(key, title),
+            Event::Came(work, ending) => _ = self.remarks.results.insert(key, (work, ending)),
+            Event::Graphs(nodes) => _ = self.remarks.graphs.insert(key, nodes),
+        }
+    }
+
+    fn open(&mut self, key: String, at: Timestamp) -> &mut Step {
         let place = *self.places.entry(key.clone()).or_insert(self.steps.len());
         if place == self.steps.len() {
             let (done, intent, progress, awaits) = (None, None, None, None);
             self.steps.push(Step { key, started: at, done, intent, progress, awaits });
         }
-        let step = &mut self.steps[place];
+        &mut self.steps[place]
+    }
+
+    /// What it holds for reports.
+    pub fn remarks(&self) -> &Remarks {
+        &self.remarks
+    }
+
+    /// Whether an event is a remark that it holds already, as when a run is replayed.
+    pub fn has_remarked(&self, key: &str, event: &Event) -> bool {
+        let Remarks { roles, titles, results, graphs, .. } = &self.remarks;
         match event {
-            Event::Began => step.started = at,
-            Event::Intends(tree) => _ = step.intent.get_or_insert(tree),
-            Event::Progressed(progress) => step.progress = Some(progress),
-            Event::Awaits(what) => step.awaits = Some(what),
-            Event::Done(value) => {
-                (step.done, step.progress, step.awaits) = (Some((at, value)), None, None);
-            }
+            Event::Asks(role) => roles.get(key) == Some(role),
+            Event::Titled(title) => titles.get(key) == Some(title),
+            Event::Came(work, ending) => results.get(key) == Some(&(work.clone(), *ending)),
+            Event::Graphs(nodes) => graphs.get(key) == Some(nodes),
+            _ => false,
         }
     }
 

@@ -21,6 +21,8 @@ const PREFIXES: [&str; 16] = [
     "eyJ",
     "whsec_",
 ];
+/// No token with one of those prefixes is shorter.
+const ISSUED_BYTES: usize = 12;
 const NAMES: [&str; 9] =
     ["token", "secret", "password", "passwd", "pwd", "passphrase", "key", "credential", "auth"];
 
@@ -64,6 +66,17 @@ pub fn redact(text: &str) -> String {
         is_announced = leads_on || is_scheme || names_one(bare);
     }
     clean
+}
+
+/// The same for a name or a title, where `TestSha256Digests` is no secret: only tokens that start as
+/// their issuers make them are replaced.
+pub fn redact_issued(text: &str) -> String {
+    if text.len() < ISSUED_BYTES {
+        return text.to_owned();
+    }
+    replace_runs(text, |run| {
+        is_issued(run) && run.contains(|c: char| !matches!(c, 'a'..='z' | '-' | '_'))
+    })
 }
 
 /// Replaces the passwords that only the program before them shows to be such.
@@ -140,7 +153,8 @@ fn password(
         .then_some(start..start + secret.len())
 }
 
-fn names_one(name: &str) -> bool {
+/// Whether a variable or a field of this name holds a secret.
+pub fn names_one(name: &str) -> bool {
     let name = name.trim_end_matches(['"', '\'', 's', 'S']).to_ascii_lowercase();
     NAMES.iter().any(|ending| name.ends_with(ending))
 }
@@ -167,17 +181,23 @@ fn redact_word(word: &str) -> String {
 }
 
 fn redact_runs(word: &str) -> String {
-    let is_inner = |c: char| c.is_ascii_alphanumeric() || matches!(c, '-' | '_' | '+');
     let is_random = |part: &str| {
         let digits = part.bytes().filter(u8::is_ascii_digit).count();
         part.len() >= 16 && digits >= 2 && digits < part.len()
     };
-    let mut clean = String::new();
-    for piece in word.split_inclusive(|c| !is_inner(c)) {
+    replace_runs(word, |run| is_issued(run) || run.split(['-', '_']).any(is_random))
+}
+
+fn is_issued(run: &str) -> bool {
+    run.len() >= ISSUED_BYTES && PREFIXES.iter().any(|it| run.starts_with(it))
+}
+
+fn replace_runs(text: &str, is_secret: impl Fn(&str) -> bool) -> String {
+    let is_inner = |c: char| c.is_ascii_alphanumeric() || matches!(c, '-' | '_' | '+');
+    let mut clean = String::with_capacity(text.len());
+    for piece in text.split_inclusive(|c| !is_inner(c)) {
         let run = piece.trim_end_matches(|c| !is_inner(c));
-        let is_secret = (run.len() >= 12 && PREFIXES.iter().any(|it| run.starts_with(it)))
-            || run.split(['-', '_']).any(is_random);
-        clean.extend([if is_secret { REDACTED } else { run }, &piece[run.len()..]]);
+        clean.extend([if is_secret(run) { REDACTED } else { run }, &piece[run.len()..]]);
     }
     clean
 }

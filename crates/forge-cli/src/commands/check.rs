@@ -1,16 +1,13 @@
 //! `forge check`
 
-use std::fmt::Write;
-
 use forge_core::pipeline::Overrides;
 use forge_exec::runs::check::Checked;
 use forge_exec::{Result, runs};
-use forge_gates::report::Outcome;
 use serde_json::json;
 
 use crate::cli::Context;
 use crate::output::Output;
-use crate::render::{count, findings, trace};
+use crate::render::{ci, findings, trace};
 
 /// How many requirements are listed, the least advanced first. `forge trace` has all.
 const REQUIREMENTS: usize = 30;
@@ -23,18 +20,23 @@ pub struct Args {
     /// Fail on an override whose gate still fails
     #[arg(long)]
     no_overrides: bool,
+    #[command(flatten)]
+    formats: ci::Formats,
 }
 
 pub fn run(context: &Context, args: Args) -> Result<Output> {
     let overrides = if args.no_overrides { Overrides::Refused } else { Overrides::Allowed };
-    let checked = runs::check::check(&context.project()?, args.base.as_deref(), overrides)?;
+    let project = context.project()?;
+    let exports = args.formats.exports(context, &project)?;
+    let checked = runs::check::check(&project, args.base.as_deref(), overrides)?;
     let passed = checked.audit.passes(overrides);
     let runs = checked.checks.iter().map(|run| json!({ "name": run.name, "command": run.command, "verdict": run.verdict(), "millis": run.millis }));
     let data = json!({
         "passed": passed, "stage": checked.position.stage, "released": checked.position.released, "base": checked.base,
         "gates": findings::reviews_json(&checked.audit.reviews), "checks": runs.collect::<Vec<_>>(), "trace": checked.trace,
     });
-    Ok(Output::new(context.format, &data, || text(&checked, passed)).passing_if(passed))
+    let output = Output::new(context.format, &data, || text(&checked, passed)).passing_if(passed);
+    exports.write(output, |form| form.of_check(&project, &checked, overrides))
 }
 
 fn text(checked: &Checked, passed: bool) -> String {
@@ -54,29 +56,5 @@ fn text(checked: &Checked, passed: bool) -> String {
         );
         text.push_str(&trace::summary(&checked.trace));
     }
-    let tests: usize = checked.checks.iter().map(|run| run.count(Outcome::Passed)).sum();
-    let ran = if checked.checks.is_empty() {
-        String::new()
-    } else {
-        format!(" {} passed.", count(tests, "test"))
-    };
-    let since = checked
-        .base
-        .as_ref()
-        .map(|commit| format!(", compared with {commit:.10}"))
-        .unwrap_or_default();
-    let failing = reviews.iter().filter(|review| !review.failures.is_empty()).count();
-    let overridden = reviews.iter().filter(|review| review.leans_on_override()).count();
-    let overrides =
-        if overridden > 0 { format!(", {overridden} overridden") } else { String::new() };
-    _ = match reviews.len() {
-        0 => writeln!(text, "\nNo stage has passed yet, so there is nothing to check."),
-        total => writeln!(
-            text,
-            "\n{}: {} judged, {failing} failing{overrides}{since}.{ran}",
-            if passed { "Passed" } else { "FAILED" },
-            count(total, "gate")
-        ),
-    };
-    text
+    format!("{text}\n{}\n", findings::conclusion(checked, passed))
 }

@@ -8,7 +8,7 @@ use forge_exec::{Result, runs};
 
 use crate::cli::Context;
 use crate::output::Output;
-use crate::render::count;
+use crate::render::{count, rounded};
 
 /// How many runs the text shows. JSON has them all.
 const RUNS_SHOWN: usize = 10;
@@ -57,10 +57,4 @@ fn text(Statement { today, month, reserved_usd, caps, runs, roles }: &Statement)
 fn row(total: &Total, subject: &str) -> String {
     let noun = if total.dispatches == 1 { "dispatch" } else { "dispatches" };
     format!("{:>10} {:>5} {noun:<10}  {subject}\n", rounded(total.usd), total.dispatches)
-}
-
-/// To the cent, unless that would hide most of the amount.
-fn rounded(amount: Money) -> Money {
-    let unit = if amount.micros() < 100_000 { 100 } else { 10_000 };
-    Money::from_micros(amount.micros().saturating_add(unit / 2) / unit * unit)
 }

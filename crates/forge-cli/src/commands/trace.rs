@@ -9,7 +9,8 @@ use forge_gates::trace::Status;
 
 use crate::cli::Context;
 use crate::output::Output;
-use crate::render::trace;
+use crate::render::export::Exports;
+use crate::render::{csv, mermaid, trace};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -22,13 +23,31 @@ pub struct Args {
     /// Run the tests, unless they have passed on these very files
     #[arg(long)]
     run: bool,
+    /// Write a row for each requirement to FILE, or with none print it
+    #[arg(long, value_name = "FILE", num_args = 0..=1, default_missing_value = "-")]
+    csv: Option<Utf8PathBuf>,
+    /// Write a Mermaid flowchart to FILE, or with none print it
+    #[arg(long, value_name = "FILE", num_args = 0..=1, default_missing_value = "-")]
+    mermaid: Option<Utf8PathBuf>,
+}
+
+#[derive(Debug, Clone, Copy)]
+enum Form {
+    Csv,
+    Mermaid,
 }
 
 pub fn run(context: &Context, args: Args) -> Result<Output> {
     let absolute = |file: Utf8PathBuf| files::resolve(&context.folder.join(file));
     let request =
         Request { spec: args.spec.map(absolute), tasks: args.tasks.map(absolute), run: args.run };
-    let found = runs::trace::trace(&Project::nearest(&context.folder), &request)?;
+    let project = Project::nearest(&context.folder);
+    let exports = Exports::new(
+        context,
+        &project,
+        [(Form::Csv, csv::OPENING, args.csv), (Form::Mermaid, mermaid::OPENING, args.mermaid)],
+    )?;
+    let found = runs::trace::trace(&project, &request)?;
     let output = Output::new(context.format, &found, || {
         let width = trace::id_width(&found);
         let mut text: String =
@@ -47,6 +66,10 @@ pub fn run(context: &Context, args: Args) -> Result<Output> {
         }
         text
     });
+    let output = exports.write(output, |form| match form {
+        Form::Csv => csv::table(&found, &runs::report::discretion(&project)),
+        Form::Mermaid => mermaid::chart(&found, &runs::report::discretion(&project)),
+    })?;
     let failing = found.requirements.iter().any(|traced| traced.status == Status::Failing);
     let untested = args.run && !found.tests_run;
     // Freeing it piece by piece would take longer than the process has left.

@@ -8,6 +8,7 @@ use forge_exec::runs::verify::{self, Request};
 
 use crate::cli::Context;
 use crate::output::Output;
+use crate::render::ci;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -20,6 +21,8 @@ pub struct Args {
     /// Run the checks even where there is evidence for the same files
     #[arg(long)]
     fresh: bool,
+    #[command(flatten)]
+    formats: ci::Formats,
 }
 
 pub fn run(context: &Context, args: Args) -> Result<Output> {
@@ -30,7 +33,10 @@ pub fn run(context: &Context, args: Args) -> Result<Output> {
     let conversation = host::variable("CLAUDE_CODE_SESSION_ID");
     let request =
         Request { base: args.base.as_deref(), conversation: conversation.as_deref(), manner };
-    let bundle = verify::verify(&Project::nearest(&context.folder), request)?;
-    Ok(Output::new(context.format, &bundle, || bundle.markdown())
-        .passing_if(bundle.verdict.passes()))
+    let project = Project::nearest(&context.folder);
+    let exports = args.formats.exports(context, &project)?;
+    let bundle = verify::verify(&project, request)?;
+    let output = Output::new(context.format, &bundle, || bundle.markdown());
+    exports
+        .write(output.passing_if(bundle.verdict.passes()), |form| form.of_verify(&project, &bundle))
 }

@@ -3,9 +3,13 @@
 use std::fmt::Write;
 
 use forge_core::pipeline::{Outcome, Review};
+use forge_exec::runs::check::Checked;
 use forge_gates::check::Verdict;
 use forge_gates::gate::{Judged, Severity};
+use forge_gates::report;
 use serde_json::{Value, json};
+
+use super::count;
 
 /// How many findings of one criterion, and lines of a command's output, are shown. JSON has all.
 const FINDINGS: usize = 12;
@@ -61,8 +65,9 @@ pub fn reviews<'a>(reviews: impl IntoIterator<Item = &'a Review>) -> String {
     reviews.into_iter().map(|found| review(found, &mut shown)).collect()
 }
 
-fn review<'a>(review: &'a Review, shown: &mut Vec<&'a Judged>) -> String {
-    let result = match review.verdict() {
+/// How a stage stands, in a few words.
+pub fn result(review: &Review) -> &'static str {
+    match review.verdict() {
         Verdict::Fail => "FAILED",
         Verdict::Unknown => "UNKNOWN",
         Verdict::Pass if review.leans_on_override() => "overridden, and still failing",
@@ -71,7 +76,11 @@ fn review<'a>(review: &'a Review, shown: &mut Vec<&'a Judged>) -> String {
         Verdict::Pass if !review.inherited.is_empty() => "no worse than the base",
         Verdict::Pass if review.receipt.is_none() => "holds, and has yet to pass",
         Verdict::Pass => "passed",
-    };
+    }
+}
+
+fn review<'a>(review: &'a Review, shown: &mut Vec<&'a Judged>) -> String {
+    let result = result(review);
     let mut text = format!("Stage {:<2}  {:<15} {result}\n", review.stage, review.stage.title());
     if let Some(receipt) = review
         .receipt
@@ -128,4 +137,32 @@ pub fn reviews_json(reviews: &[Review]) -> Vec<Value> {
         })
     };
     reviews.iter().map(one).collect()
+}
+
+/// What `check` came to, in a line.
+pub fn conclusion(checked: &Checked, passed: bool) -> String {
+    let reviews = &checked.audit.reviews;
+    let tests: usize = checked.checks.iter().map(|run| run.count(report::Outcome::Passed)).sum();
+    let ran = if checked.checks.is_empty() {
+        String::new()
+    } else {
+        format!(" {} passed.", count(tests, "test"))
+    };
+    let since = checked
+        .base
+        .as_ref()
+        .map(|commit| format!(", compared with {commit:.10}"))
+        .unwrap_or_default();
+    let failing = reviews.iter().filter(|review| !review.failures.is_empty()).count();
+    let overridden = reviews.iter().filter(|review| review.leans_on_override()).count();
+    let overrides =
+        if overridden > 0 { format!(", {overridden} overridden") } else { String::new() };
+    match reviews.len() {
+        0 => "No stage has passed yet, so there is nothing to check.".into(),
+        total => format!(
+            "{}: {} judged, {failing} failing{overrides}{since}.{ran}",
+            if passed { "Passed" } else { "FAILED" },
+            count(total, "gate")
+        ),
+    }
 }

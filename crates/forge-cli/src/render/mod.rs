@@ -1,10 +1,16 @@
-//! Text and JSON that several commands share.
+//! Text and JSON that several commands share, and the formats that they write for other tools.
 
+pub mod ci;
+pub mod csv;
+pub mod export;
 pub mod findings;
+pub mod mermaid;
+pub mod page;
 pub mod trace;
 
 use forge_core::pipeline::Position;
 use forge_core::profile::Detected;
+use forge_core::spend::Money;
 
 /// "1 test", "2 tests".
 pub fn count(number: usize, noun: &str) -> String {
@@ -30,4 +36,10 @@ pub fn position(position: Position) -> String {
             stage.command()
         )
     }
+}
+
+/// To the cent, unless that would hide most of the amount.
+pub fn rounded(amount: Money) -> Money {
+    let unit = if amount.micros() < 100_000 { 100 } else { 10_000 };
+    Money::from_micros(amount.micros().saturating_add(unit / 2) / unit * unit)
 }

@@ -66,9 +66,15 @@ pub fn id_width(trace: &Trace) -> usize {
 }
 
 /// How many requirements have each status.
+pub fn counts<'a>(requirements: impl IntoIterator<Item = &'a Traced>) -> BTreeMap<Status, usize> {
+    let mut counts = BTreeMap::new();
+    requirements.into_iter().for_each(|traced| *counts.entry(traced.status).or_default() += 1);
+    counts
+}
+
+/// The same in words, with the tasks.
 pub fn summary(trace: &Trace) -> String {
-    let mut counts: BTreeMap<Status, usize> = BTreeMap::new();
-    trace.requirements.iter().for_each(|traced| *counts.entry(traced.status).or_default() += 1);
+    let counts = counts(&trace.requirements);
     let parts: Vec<_> = counts
         .iter()
         .rev()

@@ -56,6 +56,15 @@ impl Lines {
     /// Adds a record, and has it on disk before returning. The caller must be the only writer, and
     /// must have read all that there is.
     pub fn append(&mut self, record: &impl Serialize) -> Result<()> {
+        self.write(record, File::sync_data)
+    }
+
+    /// The same for a record that a power cut may take. It reaches the disk with the next one.
+    pub fn append_lightly(&mut self, record: &impl Serialize) -> Result<()> {
+        self.write(record, |_| Ok(()))
+    }
+
+    fn write(&mut self, record: &impl Serialize, sync: fn(&File) -> io::Result<()>) -> Result<()> {
         let line = serde_json::to_string(record).expect("a record is valid JSON") + "\n";
         let folder = self.path.parent().unwrap_or(&self.path);
         let attempt = || {
@@ -68,7 +77,7 @@ impl Lines {
             }
             let start = file.seek(SeekFrom::End(0))?;
             file.write_all(line.as_bytes())?;
-            file.sync_data()?;
+            sync(&file)?;
             if start == 0 {
                 platform::sync_folder(folder)?;
             }

@@ -27,6 +27,7 @@ impl Run {
         self.once(key, || {
             // Ctrl-C must not end Forge between an agent's exit and the record of its cost.
             let _interrupts = Interrupts::watch();
+            self.remark(key, Event::Asks(request.role.clone()))?;
             let recorded = self.recorded(key).and_then(|step| step.progress);
             let mut progress = Progress::of(request, recorded.map(|progress| *progress));
             let mut patience = Patience::default();

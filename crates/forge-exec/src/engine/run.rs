@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use camino::{Utf8Path, Utf8PathBuf};
-use forge_core::journal::{Change, Event, Head, Journal, Pause, Record, State, Step};
+use forge_core::journal::{Change, Ending, Event, Head, Journal, Node, Pause, Record, State, Step};
 use forge_core::spend::{CostCap, Money};
 use forge_core::stored::Version;
 use jiff::Timestamp;
@@ -161,6 +161,32 @@ impl Run {
             return Err(Error::usage(problem, "run its command again to see what it needs"));
         }
         self.conclude(key, value)
+    }
+
+    /// Gives reports a title for a step, and for those whose keys go on from its key.
+    pub fn title(&self, key: &str, title: impl Into<String>) -> Result<()> {
+        self.remark(key, Event::Titled(title.into()))
+    }
+
+    /// Tells reports what sort of work a step was, and what it came to.
+    pub fn tell(&self, key: &str, work: &str, ending: Ending) -> Result<()> {
+        self.remark(key, Event::Came(work.into(), ending))
+    }
+
+    /// Tells reports of a graph that it works through.
+    pub fn graph(&self, name: &str, nodes: Vec<Node>) -> Result<()> {
+        self.remark(name, Event::Graphs(nodes))
+    }
+
+    pub(super) fn remark(&self, key: &str, event: Event) -> Result<()> {
+        let mut inner = self.inner();
+        if !inner.journal.has_remarked(key, &event) {
+            let record =
+                Record { version: Version, at: Timestamp::now(), key: key.to_owned(), event };
+            inner.lines.append_lightly(&record)?;
+            inner.journal.enter(record);
+        }
+        Ok(())
     }
 
     /// The error that pauses the run. Others then see the reason in its head.

@@ -186,6 +186,7 @@ impl Project {
             partial,
             rollback,
         });
+        self.shelve(after, &bundle)?;
         Ok((bundle, runs))
     }
 

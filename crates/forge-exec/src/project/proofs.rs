@@ -2,17 +2,21 @@
 
 use camino::Utf8PathBuf;
 use forge_core::evidence::bundle::Bundle;
-use forge_core::evidence::state::TreeState;
+use forge_core::evidence::state::{ObjectId, TreeState};
 use forge_core::evidence::stop::Proof;
+use forge_core::report::Shelved;
 use forge_gates::digest::Digest;
+use jiff::Timestamp;
 
 use super::Project;
 use crate::Result;
-use crate::effects::store;
 use crate::effects::worktree::{Commits, Worktree};
+use crate::effects::{files, store};
 
 const KEPT: usize = 8;
 const BUNDLE: &str = "bundle.json";
+const SHELF: &str = "bundles";
+const SHELVED: usize = 20;
 
 impl Project {
     fn verdicts_file(&self) -> Utf8PathBuf {
@@ -33,6 +37,27 @@ impl Project {
     /// The latest bundle in this checkout, with its key.
     pub fn last_bundle(&self) -> Option<(Option<Digest>, Bundle)> {
         store::load(&self.store().own.join(BUNDLE))
+    }
+
+    /// Adds a bundle to those that reports show, in place of an earlier one on the same change. What
+    /// is judged in a workshop is kept with the person's project.
+    pub(crate) fn shelve(&self, tree: &ObjectId, bundle: &Bundle) -> Result<()> {
+        let lender = self.lender.as_deref().map(Self::at);
+        let folder = lender.as_ref().unwrap_or(self).store().own.join(SHELF);
+        let name = Digest::of_parts([bundle.baseline.tree.as_str(), tree.as_str()]);
+        let judged = Shelved { at: Timestamp::now(), tree: tree.clone(), bundle: bundle.clone() };
+        store::save(&folder.join(format!("{name}.json")), &judged)?;
+        store::prune(&folder, SHELVED)
+    }
+
+    /// The latest bundles, the last one first.
+    pub(crate) fn shelved(&self) -> Vec<Shelved> {
+        let folder = self.store().own.join(SHELF);
+        let names = files::list(&folder).unwrap_or_default();
+        let mut found: Vec<Shelved> =
+            names.iter().filter_map(|name| store::load(&folder.join(name))).collect();
+        found.sort_by_key(|it| std::cmp::Reverse(it.at));
+        found
     }
 
     /// Keeps a proof, in place of those that say the same of the same tree.

@@ -1,7 +1,7 @@
 //! `check`: judges every passed gate again from the files.
 
 use forge_core::evidence::state::ObjectId;
-use forge_core::pipeline::{Audit, Extent, Overrides, Position, Stage};
+use forge_core::pipeline::{Audit, Extent, Gate, Overrides, Position, Stage};
 use forge_gates::check::CheckRun;
 use forge_gates::gate::Rule;
 use forge_gates::trace::Trace;
@@ -16,7 +16,9 @@ use crate::project::{Project, Running};
 pub struct Checked {
     /// Where the project stands.
     pub position: Position,
-    /// Each gate's review.
+    /// Each gate, with every criterion that was judged.
+    pub gates: Vec<Gate>,
+    /// Each gate's review, in the same order.
     pub audit: Audit,
     /// The checks that ran.
     pub checks: Vec<CheckRun>,
@@ -45,7 +47,8 @@ pub fn check(project: &Project, base: Option<&str>, overrides: Overrides) -> Res
             &court.spec,
         );
     }
-    let mut found = audit(&mut court)?;
+    let gates = judge(&mut court)?;
+    let mut found = court.pipeline.audit(&gates);
     if let Some(mut checkout) = checkout.filter(|_| comparable && !found.passes(overrides)) {
         host::narrate("judging the base, to see what was there before");
         let failure = checkout.prepare(project, &court.config.workspace)?;
@@ -59,10 +62,14 @@ pub fn check(project: &Project, base: Option<&str>, overrides: Overrides) -> Res
         None => super::trace::trace(project, &super::trace::Request::default())?,
         Some(trace) => trace,
     };
-    Ok(Checked { position, audit: found, checks: court.checks, trace, base })
+    Ok(Checked { position, gates, audit: found, checks: court.checks, trace, base })
 }
 
 pub(super) fn audit(court: &mut Court<'_>) -> Result<Audit> {
+    judge(court).map(|gates| court.pipeline.audit(&gates))
+}
+
+fn judge(court: &mut Court<'_>) -> Result<Vec<Gate>> {
     let pipeline = court.pipeline.clone();
     let judge = |(stage, extent)| {
         court.judge_by(stage, |criterion| extent == Extent::Whole || pipeline.lasts(criterion))
@@ -79,5 +86,5 @@ pub(super) fn audit(court: &mut Court<'_>) -> Result<Audit> {
     {
         gates.push(court.judge_by(Stage::BUILD, |criterion| criterion.rule == Rule::Unchanged)?);
     }
-    Ok(court.pipeline.audit(&gates))
+    Ok(gates)
 }

@@ -45,7 +45,7 @@ impl Work {
         config: &Config,
         request: &Request,
         discover: impl FnOnce() -> Vec<Found>,
-    ) -> Result<Self> {
+    ) -> Result<Option<Self>> {
         let inside =
             |path: &Utf8PathBuf| path.strip_prefix(&project.root).unwrap_or(path).to_owned();
         let (named_spec, named_plan) =
@@ -93,10 +93,7 @@ impl Work {
             (spec, plan) = (both.0?, both.1?);
         }
         if spec.is_none() && plan.is_none() {
-            return Err(Error::usage(
-                "there is no spec to trace: no file here is named like one, or like a task list",
-                "name one with `--spec FILE` or `--tasks FILE`, or have drafts written with `forge adopt`",
-            ));
+            return Ok(None);
         }
         let (spec, tasks) = read_work(spec.as_ref(), plan.as_ref(), progress.as_ref());
         if spec.requirements.is_empty() && spec.file != "" {
@@ -105,12 +102,22 @@ impl Work {
                 spec.file
             ));
         }
-        Ok(Self { spec, plan: tasks, plan_document: plan, is_own })
+        Ok(Some(Self { spec, plan: tasks, plan_document: plan, is_own }))
     }
 }
 
 /// Traces a project.
 pub fn trace(project: &Project, request: &Request) -> Result<Trace> {
+    find(project, request)?.ok_or_else(|| {
+        Error::usage(
+            "there is no spec to trace: no file here is named like one, or like a task list",
+            "name one with `--spec FILE` or `--tasks FILE`, or have drafts written with `forge adopt`",
+        )
+    })
+}
+
+/// The same, or `None` if it has no spec and no task list.
+pub(super) fn find(project: &Project, request: &Request) -> Result<Option<Trace>> {
     let config = project.config()?;
     // The documents are read while git lists the files, unless they must be found among those.
     let listing = OnceLock::new();
@@ -122,7 +129,7 @@ pub fn trace(project: &Project, request: &Request) -> Result<Trace> {
         })
     });
     let paths = listing.into_inner().expect("the listing has ended")?;
-    let Work { spec, plan, plan_document, is_own } = work?;
+    let Some(Work { spec, plan, plan_document, is_own }) = work? else { return Ok(None) };
 
     // The pipeline's past and its other documents speak of its own spec only.
     let past = || -> Result<_> {
@@ -174,5 +181,5 @@ pub fn trace(project: &Project, request: &Request) -> Result<Trace> {
     }
     // Freeing a large trace's inputs would take as long as finding them.
     std::thread::spawn(move || drop((files, paths, plan_document, others)));
-    Ok(trace)
+    Ok(Some(trace))
 }

@@ -69,6 +69,7 @@ pub fn verify(project: &Project, request: Request<'_>) -> Result<Bundle> {
             Some(_) if tries == 1 && bundle.comparison.unknowns.is_empty() => continue,
             Some(path) if bundle.comparison.unknowns.is_empty() => {
                 bundle.doubt(format!("{path} changed while the checks ran; edit nothing meanwhile, and run `forge verify` again"));
+                project.shelve(&after, &bundle)?;
             }
             _ => {}
         }

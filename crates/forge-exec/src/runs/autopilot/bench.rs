@@ -8,6 +8,7 @@ use forge_core::autopilot::{Thread, briefing};
 use forge_core::crew::{self, Role};
 use forge_core::evidence::plan::Depth;
 use forge_core::evidence::state::ObjectId;
+use forge_core::journal::Ending;
 use forge_core::layout::{self, Zone};
 use forge_core::pipeline::{PROGRESS, Stage};
 use forge_core::task::building::{self, Setback, Turn};
@@ -295,12 +296,18 @@ impl<'a> Bench<'a> {
         self.catch_up(&format!("{key}/unchecked"))?;
         let once = |bench: &mut Self, round| {
             let before = bench.ground.work.clone();
-            let bundle = bench.survey(&format!("{key}/compare-{round}"), |bench| {
+            let key = format!("{key}/compare-{round}");
+            let bundle = bench.survey(&key, |bench| {
                 let baseline = bench.ground.baseline(&bench.worktree)?;
                 let bundle = bench.project.compare(baseline, &bench.ground.work, manner)?;
                 // The checks write the lockfile for a manifest that the agent changed.
                 Ok((bundle, bench.look(layout::is_lockfile)?))
             })?;
+            bench.pilot.crew.run.tell(
+                &key,
+                "comparison",
+                Ending::done_if(bundle.verdict.passes()),
+            )?;
             Ok::<_, crate::Error>((building::judge(&bundle), before != bench.ground.work))
         };
         match once(self, 1)? {

@@ -7,7 +7,9 @@ use forge_core::autopilot::briefing;
 use forge_core::autopilot::graph::{Planned, TaskGraph};
 use forge_core::crew::{self, Role};
 use forge_core::hook::context::clip;
+use forge_core::journal::Ending;
 use forge_core::pipeline::{PROGRESS, Stage};
+use forge_core::report::graph::{PLAN_GRAPH, plan_graph};
 use forge_core::task::building::{FIX_ROUNDS, Setback};
 use forge_dag::Judgement;
 use serde::{Deserialize, Serialize};
@@ -43,10 +45,12 @@ impl Bench<'_> {
                 Ok((task_graph(self.project)?, crew.config.orchestration.parallel_build))
             })?;
         let key_of = |task: &Planned| format!("{key}/task/{}", task.slug());
+        crew.run.graph(PLAN_GRAPH, plan_graph(&graph, key_of))?;
         let (mut tried, mut failure) = (BTreeSet::new(), None);
         loop {
             let mut ready = graph.ready(&tried);
             ready.truncate(if is_parallel { usize::MAX } else { 1 });
+            ready.iter().try_for_each(|task| crew.run.title(&key_of(task), task.id.to_string()))?;
             let drafts = match ready.len() {
                 0 => break,
                 1 => vec![None],
@@ -67,6 +71,7 @@ impl Bench<'_> {
                     )?;
                     Ok((bench.build(&key, task, draft)?, bench.events, bench.ground))
                 })?;
+                crew.run.tell(&key, "task", Ending::done_if(ended.is_ok()))?;
                 self.events.extend(events);
                 tried.insert(task.id.clone());
                 match ended {

@@ -6,6 +6,7 @@ use std::sync::Mutex;
 use forge_core::autopilot::account::{Account, Passage};
 use forge_core::autopilot::remarks::{Attendance, Settled};
 use forge_core::autopilot::{Autopilot, Checkpoint};
+use forge_core::journal::Ending;
 use forge_core::journal::Pause;
 use forge_core::pipeline::{Position, Stage};
 use forge_core::task::plan::Question;
@@ -132,9 +133,11 @@ impl<'a> Pilot<'a> {
             }
             let stage = run.step(&format!("{key}/stage"), || Ok(position(project)?.stage))?;
             let start = if stopped_at.take() == Some(stage) { Start::Again } else { Start::Fresh };
+            run.title(&key, format!("{stage} {}", stage.title()))?;
             let (passage, left): (Passage, Ground) =
                 run.step(&key, || self.work_stage(&key, stage, start, ground.take()))?;
             let has_stopped = passage.stopped.is_some();
+            run.tell(&key, "stage", Ending::done_if(!has_stopped))?;
             account.stages.push(passage);
             if has_stopped {
                 return store::save(&file, &(stage, left));

@@ -12,6 +12,7 @@ use forge_core::evidence::bundle::{Baseline, Origin};
 use forge_core::evidence::plan::Depth;
 use forge_core::evidence::state::ObjectId;
 use forge_core::hook::context::clip;
+use forge_core::journal::Ending;
 use forge_core::layout;
 use forge_core::task::building::{self, Setback, Turn};
 use forge_dag::{Judgement, Money};
@@ -226,6 +227,7 @@ impl Shift<'_> {
             }
             self.judge(start, tree.clone(), &turn, course)
         })?;
+        run.tell(&format!("{key}/judge"), "comparison", Ending::done_if(judged.verdict.is_ok()))?;
         let message = format!(
             "{}\n\n{}\n\n{}\n\nForge-Task: {}\n{ITERATION}: {}\n",
             self.settings.subject(hat, start.number),

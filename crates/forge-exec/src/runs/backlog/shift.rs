@@ -8,6 +8,7 @@ use forge_core::backlog::settings::Settings;
 use forge_core::backlog::tasks::Item;
 use forge_core::config::DEFAULT_TIMEOUT;
 use forge_core::evidence::state::ObjectId;
+use forge_core::journal::Ending;
 use forge_dag::Money;
 use jiff::Timestamp;
 
@@ -98,6 +99,9 @@ impl Shift<'_> {
             if let Some(errand) = course.errand.as_ref().filter(|_| lessons.is_none()) {
                 lessons = Some(crew.recall(&number.to_string(), &errand.item.text(), &[])?);
             }
+            let task = course.errand.as_ref().map(|errand| format!(": {}", errand.item.id));
+            let title = format!("Iteration {number}{}", task.unwrap_or_default());
+            crew.run.title(&number.to_string(), title)?;
             let (outcome, measures, cost) = crew.run.step(&format!("{number}/outcome"), || {
                 if is_resumed && self.has_moved(&start)? {
                     return Ok((
@@ -115,6 +119,11 @@ impl Shift<'_> {
                     lessons.as_ref().map_or("", |brief: &Brief| &brief.text),
                 )
             })?;
+            let has_failed = matches!(
+                outcome,
+                Outcome::Rejected(..) | Outcome::Blocked(..) | Outcome::Silent(_)
+            );
+            crew.run.tell(&number.to_string(), "iteration", Ending::done_if(!has_failed))?;
             if let (Outcome::Rejected(_, feedback), Some(errand)) = (&outcome, &course.errand) {
                 setbacks.push(feedback.clone());
                 story.push(format!("On \"{}\": {feedback}", errand.item.title));

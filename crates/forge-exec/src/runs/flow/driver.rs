@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use forge_core::config::Config;
 use forge_core::flow::{Briefing, Outcome};
 use forge_core::journal::Pause;
+use forge_core::report::graph::{FLOW_GRAPH, flow_graph};
 use forge_dag::flow::{Flow, Inputs, JobResult, Report};
 use forge_gates::digest::Digest;
 use serde_json::json;
@@ -76,7 +77,9 @@ impl Driver<'_> {
             narrator.tell(format!("going on with `{}`", run.head().title()));
         }
         let edits = Edits::new(project, &run, self.name, settings.worktree_isolation);
+        run.graph(FLOW_GRAPH, flow_graph(self.flow, &Report::default()))?;
         let (report, halt) = self.execute(&run, &edits, &narrator)?;
+        run.graph(FLOW_GRAPH, flow_graph(self.flow, &report))?;
         let mut outcome = Outcome::from(report.clone());
         let halt = halt.or_else(|| conclude(&edits, &report, &mut outcome).err());
 

@@ -6,6 +6,8 @@ use forge_core::config::Config;
 use forge_core::dispatch::{Failure, Request};
 use forge_core::flow::Briefing;
 use forge_core::hook::context::clip;
+use forge_core::journal;
+use forge_core::report::graph;
 use forge_dag::flow::{Action, Command, Job, JobResult, Prompt, Tools};
 use forge_gates::check::Ending;
 
@@ -55,9 +57,14 @@ impl Jobs<'_> {
             () => format!("{} {}", self.reuse.epoch, job.key),
         };
         let work = |place: Place<'_>| {
+            self.run.title(if is_command { &key } else { place.key }, graph::job_title(job))?;
             self.narrator.timing(job, || match &job.action {
                 Action::Prompt(prompt) => self.ask(job, prompt, place),
-                Action::Command(command) => self.command(job, command, place),
+                Action::Command(command) => {
+                    let result = self.command(job, command, place)?;
+                    let ending = journal::Ending::done_if(matches!(result, JobResult::Reply(_)));
+                    self.run.tell(&key, "command", ending).map(|()| result)
+                }
             })
         };
         if is_apart {

@@ -7,6 +7,7 @@ use forge_core::dispatch::Request;
 use forge_core::evidence::bundle::Bundle;
 use forge_core::evidence::conversation::Activity;
 use forge_core::evidence::plan::Depth;
+use forge_core::journal::Ending;
 use forge_core::layout;
 use forge_core::markup::word;
 use forge_core::pipeline::acceptance;
@@ -290,6 +291,7 @@ impl Work<'_> {
                 if bundle.verdict.passes() { "passes the checks" } else { "is not accepted" }
             ));
         }
+        self.crew.run.tell(key, "comparison", Ending::done_if(bundle.verdict.passes()))?;
         self.report.size = self.report.size.max(bundle.size);
         self.report.bundle = Some(bundle.clone());
         Ok(bundle)
