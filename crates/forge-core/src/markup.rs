@@ -24,8 +24,9 @@ pub fn printable_json(json: String) -> String {
 
 /// The pieces of a text, each with whether it is a code span. Unless its backticks plainly pair, it has none.
 pub fn spans(text: &str) -> impl Iterator<Item = (&str, bool)> {
-    let has_spans =
-        text.matches('`').count() % 2 == 0 && !text.contains("``") && !text.contains("\\`");
+    let has_spans = text.matches('`').count().is_multiple_of(2)
+        && !text.contains("``")
+        && !text.contains("\\`");
     text.split(move |c| has_spans && c == '`').zip([false, true].into_iter().cycle())
 }
 
