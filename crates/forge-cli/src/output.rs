@@ -36,7 +36,8 @@ impl Output {
     pub fn new(format: Format, data: &impl Serialize, text: impl FnOnce() -> String) -> Self {
         let stdout = match format {
             Format::Json => {
-                serde_json::to_string_pretty(data).expect("output is valid JSON") + "\n"
+                let json = serde_json::to_string_pretty(data).expect("output is valid JSON");
+                forge_core::markup::printable_json(json) + "\n"
             }
             Format::Text => host::printable(&host::spell(&text())),
         };

@@ -21,6 +21,7 @@ pub enum Verdict {
 /// What a command is for. Checks run in this order.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 pub enum CheckKind {
     /// Parses the changed files.
     Syntax,

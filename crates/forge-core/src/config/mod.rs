@@ -118,7 +118,6 @@ pub(crate) struct File {
     #[schemars(with = "Option<Globs>")]
     tasks: Papers,
     /// Where its profile's gate looks, and what that holds it to.
-    #[schemars(with = "serde_json::Value")]
     profile: Option<Settings>,
     /// How to make another checkout ready to run the checks.
     workspace: Option<Workspace>,
@@ -147,7 +146,6 @@ struct CheckEntry {
     /// A command for `sh`, from the project's root.
     run: String,
     /// What it is for. By default, a word in its name says.
-    #[schemars(with = "Option<String>")]
     kind: Option<CheckKind>,
     /// How long it may run.
     timeout: Option<Span>,
@@ -172,7 +170,6 @@ struct CriterionEntry {
     description: Option<String>,
     /// Whether it can hold the gate shut.
     #[serde(default)]
-    #[schemars(with = "String")]
     severity: Severity,
     /// A command that must exit 0.
     run: Option<String>,

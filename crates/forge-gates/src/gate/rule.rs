@@ -22,6 +22,7 @@ pub struct Criterion {
 /// Whether a criterion can hold a gate shut.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 pub enum Severity {
     /// It can.
     #[default]

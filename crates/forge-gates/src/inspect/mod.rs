@@ -52,20 +52,24 @@ pub enum Inspection {
 /// What a project says where the usual places will not do.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 pub struct Settings {
     /// The revision to compare with.
     pub base: Option<String>,
     /// The OpenAPI file.
+    #[cfg_attr(feature = "schemars", schemars(with = "Option<String>"))]
     pub openapi: Option<Utf8PathBuf>,
     /// The command that starts the program.
     pub program: Option<String>,
     /// The folder that the build fills for browsers.
+    #[cfg_attr(feature = "schemars", schemars(with = "Option<String>"))]
     pub bundle: Option<Utf8PathBuf>,
     /// The most that its scripts and styles may weigh.
     pub budget_kb: Option<u64>,
     /// The command that measures the model.
     pub measure: Option<String>,
     /// What each metric must be.
+    #[cfg_attr(feature = "schemars", schemars(with = "BTreeMap<String, String>"))]
     pub thresholds: BTreeMap<String, Threshold>,
 }
 
