@@ -43,10 +43,24 @@ impl Project {
 
     /// Checks a commit out under Forge's home, with the files of `tree`.
     pub fn check_out(&self, commit: &ObjectId, tree: &ObjectId) -> Result<Checkout> {
+        self.check_out_in(&self.annex(), commit, tree)
+    }
+
+    /// Its folder under Forge's home, for checkouts and builds.
+    pub fn annex(&self) -> Utf8PathBuf {
+        host::forge_home().join("worktrees").join(Store::name(&self.root))
+    }
+
+    /// Checks a commit out in a folder of its own, so that it holds up no other checkout.
+    pub fn check_out_in(
+        &self,
+        home: &Utf8Path,
+        commit: &ObjectId,
+        tree: &ObjectId,
+    ) -> Result<Checkout> {
         let repository = self.repository()?;
-        let home = host::forge_home().join("worktrees").join(Store::name(&self.root));
         let lock = Claim::queue(&home.join("base.lock"), "another run on the baseline")?;
-        let home = files::resolve(&home);
+        let home = files::resolve(home);
         // Some tests depend on the folder's name.
         let top = home.join("base").join(repository.top.file_name().unwrap_or("project"));
         mirror(&repository, &top, commit)?;

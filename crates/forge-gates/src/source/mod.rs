@@ -3,18 +3,22 @@
 mod assertions;
 mod code;
 mod conditions;
+mod conduct;
 mod fingerprint;
 mod flow;
 mod go;
+mod imports;
 mod javascript;
 mod language;
 mod lexer;
 mod matching;
+mod mocks;
 mod other;
 mod outline;
 mod python;
 mod rust;
 mod sight;
+mod skips;
 mod tables;
 #[cfg(test)]
 mod tests;
@@ -25,6 +29,8 @@ use std::ops::Range;
 use camino::Utf8Path;
 
 use self::code::Code;
+pub use self::conduct::{Conduct, read_conduct};
+pub use self::imports::{Import, Target, read_imports};
 use self::language::Language;
 pub use self::language::{is_program, is_test_file};
 pub use self::matching::ResultIndex;

@@ -1,0 +1,52 @@
+//! Reads jscpd's JSON report.
+
+use serde::Deserialize;
+
+use super::Place;
+use crate::hygiene::{Analyser, Category, Finding, Priority};
+use crate::source::is_test_file;
+
+/// A copy of this many lines is worth mending.
+const LONG: u32 = 30;
+
+#[derive(Deserialize)]
+pub(super) struct Report {
+    duplicates: Vec<Duplicate>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Duplicate {
+    first_file: Part,
+    second_file: Part,
+    lines: u32,
+}
+
+#[derive(Deserialize)]
+struct Part {
+    name: String,
+    start: u32,
+}
+
+pub(super) fn read(place: Place<'_>, report: Report) -> Vec<Finding> {
+    let codebase = place.codebase;
+    let finding = |Duplicate { first_file, second_file, lines }| {
+        let [first, second] = [first_file, second_file].map(|part| {
+            let location = place.at(&part.name, part.start)?;
+            let is_program = codebase.sources.contains_key(&location.file)
+                && !matches!(location.file.extension(), Some("json" | "toml"));
+            is_program.then_some(location)
+        });
+        let mut pair = [first?, second?];
+        pair.sort_by_key(|it| (!codebase.is_judged(&it.file), it.clone()));
+        // Tests repeat their set-up so that each can be read alone.
+        let is_test = pair.iter().all(|it| is_test_file(&it.file));
+        let [here, there] = pair;
+        let priority = if lines >= LONG && !is_test { Priority::P2 } else { Priority::P3 };
+        let message = format!("{lines} lines are the same as at `{there}`");
+        let kind = (priority, Category::Duplication);
+        (lines >= LONG || !is_test)
+            .then(|| Finding::new(Analyser::Jscpd, kind, here, "clone", &message))
+    };
+    report.duplicates.into_iter().filter_map(finding).collect()
+}

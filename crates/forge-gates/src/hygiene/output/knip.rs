@@ -1,0 +1,71 @@
+//! Reads `knip --reporter json`.
+
+use serde::Deserialize;
+
+use super::{Place, unresolved};
+use crate::hygiene::Category::{DeadCode, Dependencies};
+use crate::hygiene::Priority::{P1, P2, P3};
+use crate::hygiene::{Analyser, Finding};
+use crate::location::Location;
+
+#[derive(Deserialize)]
+pub(super) struct Report {
+    /// Where version 5 lists unused files.
+    #[serde(default)]
+    files: Vec<String>,
+    issues: Vec<Issues>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Issues {
+    file: String,
+    files: Vec<Name>,
+    dependencies: Vec<Name>,
+    dev_dependencies: Vec<Name>,
+    unlisted: Vec<Name>,
+    unresolved: Vec<Name>,
+    exports: Vec<Name>,
+    types: Vec<Name>,
+}
+
+#[derive(Deserialize)]
+struct Name {
+    name: String,
+    line: Option<u32>,
+}
+
+pub(super) fn read(place: Place<'_>, report: Report) -> Vec<Finding> {
+    let unused = report.issues.iter().filter(|it| !it.files.is_empty()).map(|it| &it.file);
+    let unused = report.files.iter().chain(unused).filter_map(|file| place.file(file));
+    let mut findings: Vec<_> = (unused.map(Location::top))
+        .map(|it| {
+            let message = "nothing imports this file, and it is no entry point";
+            Finding::new(Analyser::Knip, (P2, DeadCode), it, "unused-file", message)
+        })
+        .collect();
+    for issues in &report.issues {
+        let Some(file) = place.file(&issues.file) else { continue };
+        let location = |it: &Name| match it.line {
+            Some(line) => Location { file: file.clone(), line },
+            None => place.codebase.quoting(file.clone(), &it.name),
+        };
+        let (idle, unimported) = ("is listed and never used", "is exported and never imported");
+        let kinds = [
+            (&issues.dependencies, (P1, Dependencies), "unused-dependency", idle),
+            (&issues.dev_dependencies, (P3, Dependencies), "unused-dev-dependency", idle),
+            (&issues.unlisted, (P1, Dependencies), "unlisted", "is used and not in package.json"),
+            (&issues.exports, (P2, DeadCode), "unused-export", unimported),
+            (&issues.types, (P3, DeadCode), "unused-type", unimported),
+        ];
+        for (names, kind, rule, fault) in kinds {
+            findings.extend(names.iter().map(|it| {
+                let message = format!("`{}` {fault}", it.name);
+                Finding::new(Analyser::Knip, kind, location(it), rule, &message)
+            }));
+        }
+        let lost = issues.unresolved.iter();
+        findings.extend(lost.map(|it| unresolved(Analyser::Knip, location(it), &it.name)));
+    }
+    findings
+}

@@ -1,0 +1,38 @@
+//! Reads `tsc --pretty false`.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::{Place, Yield};
+use crate::hygiene::{Analyser, Category, Finding, Priority};
+
+static ERROR: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"^(?:(?<file>\S.*?)\((?<line>\d+),\d+\): )?error (?<code>TS\d+): (?<text>.+)")
+        .expect("it is valid")
+});
+
+pub(super) fn read(place: Place<'_>, status: i32, text: &str) -> Result<Yield, String> {
+    let errors: Vec<_> = text.lines().filter_map(|line| ERROR.captures(line)).collect();
+    if errors.is_empty() && status != 0 {
+        return Err(format!("it exited with status {status}"));
+    }
+    let mut findings = Vec::new();
+    for error in errors {
+        let (code, text) = (&error["code"], &error["text"]);
+        let file = error.name("file").map(|it| it.as_str()).filter(|it| !it.ends_with(".json"));
+        let kind = match code {
+            // This config has no files of its own.
+            "TS18002" | "TS18003" => continue,
+            // The fault is in the settings, or a project that this one refers to is not built.
+            _ if file.is_none() || code == "TS6305" => return Err(format!("{code}: {text}")),
+            "TS6133" | "TS6138" | "TS6192" | "TS6196" | "TS6198" | "TS6199" | "TS7027" => {
+                (Priority::P2, Category::Correctness)
+            }
+            _ => (Priority::P0, Category::Correctness),
+        };
+        let location = file.and_then(|file| place.at(file, error["line"].parse().ok()?));
+        findings.extend(location.map(|it| Finding::new(Analyser::Tsc, kind, it, code, text)));
+    }
+    Ok(findings.into())
+}
