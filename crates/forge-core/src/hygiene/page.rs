@@ -80,7 +80,7 @@ fn gaps(scan: &Scan) -> Option<String> {
         Standing::Missing { install } => {
             Some(format!("- {name} is not installed:\n  {}\n", code(install)))
         }
-        Standing::Failed { cause, fix } => {
+        Standing::Unready { cause, fix } | Standing::Failed { cause, fix } => {
             Some(format!("- {name} gave no result: {}\n  Fix: {}\n", inline(cause), inline(fix)))
         }
     });

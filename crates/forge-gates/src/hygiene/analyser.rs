@@ -58,6 +58,13 @@ pub enum Standing {
         /// The command that installs it.
         install: String,
     },
+    /// The project lacks something that it needs.
+    Unready {
+        /// What.
+        cause: String,
+        /// What to do.
+        fix: String,
+    },
     /// It could not be run, or gave no result.
     Failed {
         /// Why.
@@ -103,6 +110,22 @@ impl Analyser {
             Self::Mutmut => "python3 -m pip install mutmut",
         };
         Standing::Missing { install: install.into() }
+    }
+
+    /// What to do about a failure, if what it printed tells.
+    pub fn remedy(self, printed: &str) -> Option<&'static str> {
+        let has = |sign| printed.contains(sign);
+        match self {
+            Self::Clippy if has("is not installed for the toolchain") => {
+                Some("run `rustup component add clippy`")
+            }
+            Self::Clippy | Self::CargoMutants
+                if has("--offline") || has("offline mode") || has("--locked was passed") =>
+            {
+                Some("run `cargo fetch`: a scan downloads nothing and changes no lockfile")
+            }
+            _ => None,
+        }
     }
 
     /// The categories that have no score without it, where it fits.

@@ -8,7 +8,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use regex::Regex;
 
 use super::codebase::{JAVASCRIPT, PYTHON, RUST, folder_of, has_ending, tidy};
-use super::{Analyser, Codebase, Standing};
+use super::{Analyser, Codebase, Standing, entries};
 
 const SEMGREP_RULES: [&str; 3] = [".semgrep", ".semgrep.yml", ".semgrep.yaml"];
 const NOT_SOURCE: &str = "**/node_modules/**,**/target/**,**/.venv/**,**/venv/**,**/.git/**";
@@ -24,6 +24,8 @@ pub struct Call {
     pub ground: Ground,
     /// Where its result is afterwards.
     pub report: Report,
+    /// A file of settings that it needs, and its text.
+    pub settings: Option<(Utf8PathBuf, String)>,
 }
 
 /// The files on which an analyser runs.
@@ -64,7 +66,7 @@ impl Call {
         let mut arguments: Vec<_> = filled.map(str::to_owned).collect();
         arguments.extend(values.map(str::to_owned));
         let (ground, report) = (Ground::Original, Report::Printed);
-        Self { folder: folder.to_owned(), arguments, ground, report }
+        Self { folder: folder.to_owned(), arguments, ground, report, settings: None }
     }
 
     fn mutating(self, report: Report) -> Self {
@@ -102,7 +104,7 @@ impl Analyser {
             let module = module.filter(|it| *it != "");
             match self {
                 Self::BuiltIn | Self::Tsc => unreachable!("they have no roots"),
-                Self::Knip => Call::new(root, "--reporter json --no-progress --no-exit-code", &[]),
+                Self::Knip => knip(codebase, root, scratch),
                 Self::DependencyCruiser => cruiser(codebase, root),
                 Self::Clippy => clippy(root, exists),
                 Self::Ruff => {
@@ -119,8 +121,8 @@ impl Analyser {
                     Call::new(root, options, &values)
                 }
                 Self::Jscpd => {
-                    let options = "--silent --absolute --mode weak --reporters json --output {} \
-                                   --ignore {} .";
+                    let options = "--silent --absolute --mode weak --max-lines 100000 --max-size 1mb \
+                                   --reporters json --output {} --ignore {} .";
                     let report = Report::File(scratch.join("jscpd-report.json"));
                     Call { report, ..Call::new(root, options, &[scratch.as_str(), NOT_SOURCE]) }
                 }
@@ -167,8 +169,8 @@ impl Analyser {
             |name: &str| call.folder.ancestors().map(|it| it.join(name)).find(|it| exists(it));
         let (cause, fix) = match self {
             Self::Semgrep if !SEMGREP_RULES.iter().any(|it| exists(it.as_ref())) => (
-                "the project has no rules, and none are fetched".into(),
-                "write some in `.semgrep/`, or start with `forge docs-refresh --setup`",
+                "the project has no rules, and Forge fetches none".into(),
+                "`forge docs-refresh --setup` writes starter rules to `.semgrep/`",
             ),
             // Every import of a package would be reported.
             Self::Tsc | Self::Knip | Self::DependencyCruiser | Self::Stryker => {
@@ -182,7 +184,7 @@ impl Analyser {
             }
             _ => return None,
         };
-        Some(Standing::Failed { cause, fix: fix.into() })
+        Some(Standing::Unready { cause, fix: fix.into() })
     }
 }
 
@@ -233,6 +235,13 @@ fn clippy(root: &Utf8Path, exists: &dyn Fn(&Utf8Path) -> bool) -> Call {
          -- --cap-lints warn"
     );
     Call { ground, ..Call::new(root, &options, &[]) }
+}
+
+fn knip(codebase: &Codebase, root: &Utf8Path, scratch: &Utf8Path) -> Call {
+    let settings = entries::settings(codebase, root).map(|text| (scratch.join("knip.json"), text));
+    let values = Vec::from_iter(settings.iter().flat_map(|(file, _)| ["--config", file.as_str()]));
+    let call = Call::new(root, "--reporter json --no-progress --no-exit-code", &values);
+    Call { settings, ..call }
 }
 
 fn cruiser(codebase: &Codebase, root: &Utf8Path) -> Call {

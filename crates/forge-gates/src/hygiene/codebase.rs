@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use camino::{Utf8Component, Utf8Path, Utf8PathBuf};
 
 use crate::location::Location;
-use crate::source::{self, Assertions, Conduct, Import};
+use crate::source::{self, Conduct, Import};
 
 pub(super) const RUST: &[&str] = &["rs"];
 pub(super) const PYTHON: &[&str] = &["py"];
@@ -36,7 +36,7 @@ pub struct Source {
     pub(super) text: String,
     pub(super) imports: Vec<Import>,
     pub(super) tests: Vec<Conduct>,
-    /// The functions that assert, if it is a file of helpers for tests.
+    /// The functions through which tests elsewhere may assert.
     pub(super) asserting: Vec<String>,
 }
 
@@ -80,12 +80,10 @@ pub(super) fn tidy(path: &Utf8Path) -> Option<Utf8PathBuf> {
 impl Source {
     /// Reads a file. The path only tells the language.
     pub fn read(path: &Utf8Path, text: String) -> Self {
-        let helpers = source::read_helpers(path, &text).into_iter();
-        let asserting = helpers.filter(|it| it.assertions != Assertions::Read(Vec::new()));
         Self {
             imports: source::read_imports(path, &text),
             tests: source::read_conduct(path, &text),
-            asserting: asserting.flat_map(|helper| helper.path).collect(),
+            asserting: source::asserting_helpers(path, &text),
             text,
         }
     }

@@ -15,6 +15,7 @@ mod calls;
 mod change;
 mod codebase;
 mod diagram;
+mod entries;
 mod finding;
 mod graph;
 mod output;

@@ -35,7 +35,7 @@ pub(super) fn judge(codebase: &Codebase) -> (Quality, Vec<Finding>) {
     });
     for path in files {
         let source = &codebase.sources[path];
-        for Conduct { test, never_runs, is_all_mock } in &source.tests {
+        for Conduct { test, never_runs, is_all_mock, delegates } in &source.tests {
             quality.total += 1;
             let leans_on_helper = || {
                 let code = source.text.get(test.span.clone()).unwrap_or_default();
@@ -52,6 +52,7 @@ pub(super) fn judge(codebase: &Codebase) -> (Quality, Vec<Finding>) {
                 (&mut quality.focused, Priority::P1, "focused-test", fault)
             } else if test.assertions == Assertions::Read(Vec::new())
                 && test.marker != Some(Marker::ExpectedFailure)
+                && !delegates
                 && !leans_on_helper()
             {
                 let fault = "has no assertion that can fail";

@@ -101,6 +101,7 @@ impl Scan {
             Standing::Stopped if category == Category::Correctness => None,
             Standing::Stopped => Some(format!("{name} stopped")),
             Standing::Missing { .. } => Some(format!("no {name}")),
+            Standing::Unready { .. } => Some(format!("{name} not set up")),
             Standing::Failed { .. } => Some(format!("{name} failed")),
         });
         let unscored = lack.or(match category {

@@ -2,9 +2,9 @@
 
 use camino::Utf8Path;
 
-use super::code::Code;
+use super::code::{Code, Tokens};
 use super::language::Language;
-use super::{Marker, Naming, TestCase, mocks, outline, skips};
+use super::{Assertions, Marker, Naming, TestCase, is_test_file, mocks, outline, skips};
 
 /// A test, and how it conducts itself.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -15,6 +15,8 @@ pub struct Conduct {
     pub never_runs: bool,
     /// Whether it makes a mock and touches nothing else.
     pub is_all_mock: bool,
+    /// Whether it leaves its checks to code that cannot be followed from here.
+    pub delegates: bool,
 }
 
 /// The tests in a file, in source order.
@@ -32,9 +34,39 @@ pub fn read_conduct(path: &Utf8Path, text: &str) -> Vec<Conduct> {
         Conduct {
             never_runs: test.naming == Naming::Shadowed
                 || test.marker == Some(Marker::Skip) && is_covered(),
+            delegates: delegates(&code, item.body.clone()),
             is_all_mock: mocks::is_all_mock(&code, item.body),
             test,
         }
     });
     conduct.collect()
+}
+
+/// A JavaScript test whose function is written elsewhere, or that hands on the runner's `t`.
+fn delegates(code: &Code, mut body: Tokens) -> bool {
+    let is_argument =
+        |at| matches!(code.before(at, 1), "(" | ",") && matches!(code.text(at + 1), ")" | ",");
+    code.language == Language::JavaScript
+        && (!matches!(code.before(body.start, 1), "{" | "=>")
+            || body.any(|at| code.text(at) == "t" && is_argument(at)))
+}
+
+/// The names of a file's functions through which a test in another file may assert.
+pub fn asserting_helpers(path: &Utf8Path, text: &str) -> Vec<String> {
+    let language = Language::of(path).filter(|it| {
+        is_test_file(path)
+            || *it == Language::Rust
+                && (text.contains("#[cfg(test)]") || text.contains("#[track_caller]"))
+    });
+    let Some(code) = language.and_then(|it| Code::new(it, text)) else { return Vec::new() };
+    let mut outline = outline(&code, path);
+    let tests: Vec<_> = outline.tests.drain(..).map(|test| test.item.body).collect();
+    outline.helpers.definitions.retain(|(_, body)| !tests.contains(body));
+    let helpers = outline.finish_helpers().into_iter();
+    let asserting = helpers.filter(|it| it.assertions != Assertions::Read(Vec::new()));
+    // This is how a function that panics on its caller's behalf is marked.
+    let marked = code.all().filter(|&at| code.reads(at, &["[", "track_caller", "]"]));
+    let marked =
+        marked.filter_map(|at| code.top_level(at..usize::MAX).find(|&it| code.text(it) == "fn"));
+    asserting.flat_map(|it| it.path).chain(marked.map(|at| code.text(at + 1).to_owned())).collect()
 }

@@ -262,7 +262,7 @@ pub(super) fn sight(body: &Body, at: usize, handles: &[&str]) -> Option<Sight> {
         (
             _,
             "throws" | "throwsAsync" | "rejects" | "doesNotThrow" | "doesNotReject" | "snapshot"
-            | "like",
+            | "like" | "notThrows" | "notThrowsAsync" | "notRegex",
         ) if is_handle || receiver.is_none() => None,
         _ if receiver == Some("t") => Some(Relation::of(text)?),
         (None, "ok" | "equal" | "deepEqual" | "match" | "notEqual")

@@ -19,6 +19,7 @@ mod python;
 mod rust;
 mod sight;
 mod skips;
+mod substance;
 mod tables;
 #[cfg(test)]
 mod tests;
@@ -29,12 +30,13 @@ use std::ops::Range;
 use camino::Utf8Path;
 
 use self::code::Code;
-pub use self::conduct::{Conduct, read_conduct};
+pub use self::conduct::{Conduct, asserting_helpers, read_conduct};
 pub use self::imports::{Import, Target, read_imports};
 use self::language::Language;
 pub use self::language::{is_program, is_test_file};
 pub use self::matching::ResultIndex;
 use self::outline::Outline;
+pub use self::substance::working_lines;
 use crate::digest::Digest;
 
 /// One test as it is written.

@@ -5,7 +5,7 @@ use std::time::Duration;
 use camino::{Utf8Path, Utf8PathBuf};
 use forge_gates::check::Ending;
 use forge_gates::hygiene::{
-    Analyser, Call, Codebase, Depth, Ground, Outcome, Place, Report, Standing, Yield,
+    Analyser, Call, Category, Codebase, Depth, Ground, Outcome, Place, Report, Standing, Yield,
 };
 use forge_gates::prose::excerpt;
 
@@ -79,6 +79,7 @@ impl Bench<'_> {
         files::remove(&self.scratch)?;
         files::remove(&report)?;
         files::write_cache(&printed, "")?;
+        call.settings.iter().try_for_each(|(file, text)| files::write_cache(file, text))?;
 
         let quote =
             |words: &mut dyn Iterator<Item = &str>| shlex::try_join(words).unwrap_or_default();
@@ -95,7 +96,7 @@ impl Bench<'_> {
         let within = if call.folder == "" { String::new() } else { format!(" in {}", call.folder) };
         let on = if copy.is_some() { ", on a copy" } else { "" };
         host::narrate(&format!("running {analyser}{within}{on}"));
-        let is_mutation = Analyser::programs(Depth::Static).all(|it| it != analyser);
+        let is_mutation = analyser.categories() == [Category::Mutation];
         let timeout = if is_mutation { MUTATION_TIMEOUT } else { TIMEOUT };
         let finished = process::run(command, timeout, (), |(), _| {})?;
 
@@ -112,7 +113,11 @@ impl Bench<'_> {
             files::write_cache(&log, format!("$ cd {folder}\n$ {line}\n{}", finished.tail))?;
             let said = finished.tail.lines().find(|line| line.to_lowercase().contains("error"));
             let said = said.map(|line| format!(" ({})", excerpt(line))).unwrap_or_default();
-            Err(Error::usage(cause + &said, format!("see its command and output in `{log}`")))
+            let fix = analyser.remedy(&finished.tail).map(str::to_owned);
+            Err(Error::usage(
+                cause + &said,
+                fix.unwrap_or(format!("see its command and output in `{log}`")),
+            ))
         })
     }
 

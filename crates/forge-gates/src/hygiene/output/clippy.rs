@@ -9,6 +9,28 @@ use super::{Place, Yield};
 use crate::hygiene::{Analyser, Category, Finding, Priority};
 use crate::location::Location;
 
+/// Clippy's `correctness` group and rustc's likes of it. A message does not name its group.
+const OUTRIGHT_WRONG: &str = "
+    arithmetic_overflow invalid_reference_casting mutable_transmutes overflowing_literals
+    unconditional_panic unconditional_recursion
+    absurd_extreme_comparisons almost_swapped approx_constant async_yields_async bad_bit_mask
+    cast_slice_different_sizes char_indices_as_byte_indices deprecated_semver
+    derive_ord_xor_partial_ord derived_hash_with_manual_eq eager_transmute
+    enum_clike_unportable_variant eq_op erasing_op if_let_mutex ifs_same_cond
+    impl_hash_borrow_with_str_and_bytes impossible_comparisons ineffective_bit_mask
+    infinite_iter inherent_to_string_shadow_display inline_fn_without_body invalid_regex
+    inverted_saturating_sub invisible_characters iter_next_loop iter_skip_zero
+    iterator_step_by_zero let_underscore_lock lint_groups_priority match_str_case_mismatch
+    mem_replace_with_uninit min_max mistyped_literal_suffixes modulo_one mut_from_ref
+    never_loop non_octal_unix_permissions nonsensical_open_options not_unsafe_ptr_arg_deref
+    option_env_unwrap out_of_bounds_indexing overly_complex_bool_expr panicking_overflow_checks
+    panicking_unwrap possible_missing_comma read_line_without_trim recursive_format_impl
+    redundant_comparisons reversed_empty_ranges self_assignment serde_api_misuse
+    size_of_in_element_count suspicious_splitn transmute_null_to_fn transmuting_null
+    uninit_assumed_init uninit_vec unit_cmp unit_hash unit_return_expecting_ord
+    unsound_collection_transmute unused_io_amount useless_attribute vec_resize_to_zero
+    while_immutable_condition wrong_transmute zst_offset";
+
 #[derive(Deserialize)]
 #[serde(tag = "reason", rename_all = "kebab-case")]
 enum Line {
@@ -34,7 +56,6 @@ struct Message {
     message: String,
     code: Option<Code>,
     spans: Vec<Span>,
-    children: Vec<Message>,
 }
 
 #[derive(Deserialize)]
@@ -67,14 +88,12 @@ pub(super) fn read(place: Place<'_>, text: &str) -> Result<Yield, String> {
     // A benchmark that needs a nightly compiler is not broken.
     let nightly: BTreeSet<_> =
         said.iter().filter(|it| it.rule() == "E0554").map(|it| &it.target.src_path).collect();
-    // Only the first warning of a kind says that it is denied by default.
-    let denied: BTreeSet<_> = said.iter().filter(|it| it.is_denied()).map(Said::rule).collect();
     let mut findings = Vec::new();
     for said in said.iter().filter(|it| !nightly.contains(&it.target.src_path)) {
         let rule = said.rule();
         let kind = match said.message.level.as_str() {
             "error" => (Priority::P0, Category::Correctness),
-            "warning" if denied.contains(rule) => (Priority::P1, Category::Correctness),
+
             "warning" => warning(rule),
             _ => continue,
         };
@@ -91,7 +110,11 @@ pub(super) fn read(place: Place<'_>, text: &str) -> Result<Yield, String> {
 }
 
 fn warning(rule: &str) -> (Priority, Category) {
+    let name = rule.trim_start_matches("clippy::");
     match rule {
+        _ if OUTRIGHT_WRONG.split_whitespace().any(|it| it == name) => {
+            (Priority::P1, Category::Correctness)
+        }
         "dead_code" | "unreachable_code" | "unreachable_patterns" | "unused_macros" => {
             (Priority::P2, Category::DeadCode)
         }
@@ -106,11 +129,6 @@ fn warning(rule: &str) -> (Priority, Category) {
 impl Said {
     fn rule(&self) -> &str {
         self.message.code.as_ref().map_or(&self.message.level, |it| &it.code)
-    }
-
-    fn is_denied(&self) -> bool {
-        let mut notes = self.message.children.iter().map(|it| &it.message);
-        notes.any(|note| note.starts_with("`#[deny(") && note.ends_with("on by default"))
     }
 
     /// Paths start at the workspace, which is at or above the package. A place in another crate's

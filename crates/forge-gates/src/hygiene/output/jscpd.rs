@@ -1,13 +1,17 @@
 //! Reads jscpd's JSON report.
 
+use std::collections::BTreeMap;
+
 use serde::Deserialize;
 
 use super::Place;
 use crate::hygiene::{Analyser, Category, Finding, Priority};
-use crate::source::is_test_file;
+use crate::source::{is_test_file, working_lines};
 
 /// A copy of this many lines is worth mending.
 const LONG: u32 = 30;
+/// With fewer lines that do something, it is a signature, a docstring or a list of imports.
+const LEAST_WORK: usize = 5;
 
 #[derive(Deserialize)]
 pub(super) struct Report {
@@ -29,7 +33,7 @@ struct Part {
 }
 
 pub(super) fn read(place: Place<'_>, report: Report) -> Vec<Finding> {
-    let codebase = place.codebase;
+    let (codebase, mut working) = (place.codebase, BTreeMap::new());
     let finding = |Duplicate { first_file, second_file, lines }| {
         let [first, second] = [first_file, second_file].map(|part| {
             let location = place.at(&part.name, part.start)?;
@@ -42,6 +46,16 @@ pub(super) fn read(place: Place<'_>, report: Report) -> Vec<Finding> {
         // Tests repeat their set-up so that each can be read alone.
         let is_test = pair.iter().all(|it| is_test_file(&it.file));
         let [here, there] = pair;
+        let working = working
+            .entry(here.file.clone())
+            .or_insert_with(|| working_lines(&here.file, codebase.text(&here.file)));
+        let span = here.line..here.line.saturating_add(lines);
+        if working
+            .as_ref()
+            .is_some_and(|all| all.iter().filter(|it| span.contains(it)).count() < LEAST_WORK)
+        {
+            return None;
+        }
         let priority = if lines >= LONG && !is_test { Priority::P2 } else { Priority::P3 };
         let message = format!("{lines} lines are the same as at `{there}`");
         let kind = (priority, Category::Duplication);

@@ -1,5 +1,6 @@
 //! Reads `knip --reporter json`.
 
+use camino::Utf8Path;
 use serde::Deserialize;
 
 use super::{Place, unresolved};
@@ -7,6 +8,7 @@ use crate::hygiene::Category::{DeadCode, Dependencies};
 use crate::hygiene::Priority::{P1, P2, P3};
 use crate::hygiene::{Analyser, Finding};
 use crate::location::Location;
+use crate::source::is_test_file;
 
 #[derive(Deserialize)]
 pub(super) struct Report {
@@ -38,7 +40,7 @@ struct Name {
 pub(super) fn read(place: Place<'_>, report: Report) -> Vec<Finding> {
     let unused = report.issues.iter().filter(|it| !it.files.is_empty()).map(|it| &it.file);
     let unused = report.files.iter().chain(unused).filter_map(|file| place.file(file));
-    let mut findings: Vec<_> = (unused.map(Location::top))
+    let mut findings: Vec<_> = (unused.filter(|it| !is_run_directly(it)).map(Location::top))
         .map(|it| {
             let message = "nothing imports this file, and it is no entry point";
             Finding::new(Analyser::Knip, (P2, DeadCode), it, "unused-file", message)
@@ -68,4 +70,16 @@ pub(super) fn read(place: Place<'_>, report: Report) -> Vec<Finding> {
         findings.extend(lost.map(|it| unresolved(Analyser::Knip, location(it), &it.name)));
     }
     findings
+}
+
+/// Whether a person or a tool starts a file, so that nothing need import it.
+fn is_run_directly(file: &Utf8Path) -> bool {
+    const FOLDERS: [&str; 8] =
+        ["example", "demo", "script", "bin", "tool", "bench", "benchmark", "doc"];
+    let name = file.file_name().unwrap_or_default();
+    is_test_file(file)
+        || name.contains(".config.")
+        || name.ends_with(".d.ts")
+        || name.contains(".test-d.")
+        || file.iter().any(|it| it.starts_with('.') || FOLDERS.contains(&it.trim_end_matches('s')))
 }

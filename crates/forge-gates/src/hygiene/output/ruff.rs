@@ -4,6 +4,7 @@ use serde::Deserialize;
 
 use super::Place;
 use crate::hygiene::{Analyser, Category, Finding, Priority};
+use crate::source::is_test_file;
 
 #[derive(Deserialize)]
 pub(super) struct Violation {
@@ -22,7 +23,9 @@ pub(super) fn read(place: Place<'_>, violations: Vec<Violation>) -> Vec<Finding>
     let finding = |it: Violation| {
         let rule = it.code.as_deref().unwrap_or("invalid-syntax");
         let location = place.at(&it.filename, it.location.row)?;
-        Some(Finding::new(Analyser::Ruff, kind(rule), location, rule, &it.message))
+        // A test reads a property for its effect, often to see it raise.
+        let is_idiom = rule == "B018" && is_test_file(&location.file);
+        (!is_idiom).then(|| Finding::new(Analyser::Ruff, kind(rule), location, rule, &it.message))
     };
     violations.into_iter().filter_map(finding).collect()
 }

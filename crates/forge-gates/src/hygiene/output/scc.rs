@@ -1,4 +1,4 @@
-//! Reads `scc --by-file --format json`. Its complexity counts the words that branch in a whole file.
+//! Reads `scc --by-file --format json`. Its complexity counts branches and comparisons in a whole file.
 
 use serde::Deserialize;
 
@@ -29,7 +29,7 @@ pub(super) fn read(place: Place<'_>, languages: Vec<Language>) -> Vec<Finding> {
             _ => Priority::P1,
         };
         let location = place.at(location, 1)?;
-        let message = format!("{complexity} branches in one file of {code} lines of code");
+        let message = format!("{complexity} branches and comparisons in {code} lines of code");
         let kind = (priority, Category::Complexity);
         (place.codebase.sources.contains_key(&location.file) && !is_test_file(&location.file))
             .then(|| Finding::new(Analyser::Scc, kind, location, "complex-file", &message))
