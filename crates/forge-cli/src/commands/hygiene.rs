@@ -21,7 +21,7 @@ pub struct Args {
     /// Have a model read the findings against the code. This costs money
     #[arg(long)]
     read: bool,
-    /// Add a parked task for the P0 and P1 findings of each file
+    /// Add a parked task for the P0 and P1 findings of each file and category
     #[arg(long)]
     park: bool,
     /// List every finding, not only the most urgent

@@ -78,6 +78,7 @@ impl Finding {
         let mut message = message.split_whitespace().collect::<Vec<_>>().join(" ");
         if message.len() > LONGEST_MESSAGE {
             message.replace_range(message.floor_char_boundary(LONGEST_MESSAGE).., "…");
+            message.extend((message.matches('`').count() % 2 == 1).then_some('`'));
         }
         Self { priority, category, location, analyser, rule: rule.to_owned(), message }
     }

@@ -78,7 +78,10 @@ impl<'a> Graph<'a> {
         self.cyclic = counted.into_iter().filter(is_cyclic).collect();
         for cycle in cycles(&graph) {
             let (from, to) = (graph[cycle[0]], graph[cycle[1]]);
-            let names: Vec<_> = cycle.iter().map(|&it| format!("`{}`", graph[it])).collect();
+            let mut names: Vec<_> = cycle.iter().map(|&it| format!("`{}`", graph[it])).collect();
+            if names.len() > 6 {
+                names.splice(3..names.len() - 2, [format!("{} more", names.len() - 5)]);
+            }
             let mut message = names.join(" → ");
             let size = knots[knot_of[&cycle[0]]].len();
             if size >= cycle.len() {

@@ -4,6 +4,7 @@ use camino::Utf8Path;
 
 use super::code::{Code, Tokens};
 use super::language::Language;
+use super::sight::call_bracket;
 use super::{Assertions, Marker, Naming, TestCase, is_test_file, mocks, outline, skips};
 
 /// A test, and how it conducts itself.
@@ -42,13 +43,25 @@ pub fn read_conduct(path: &Utf8Path, text: &str) -> Vec<Conduct> {
     conduct.collect()
 }
 
-/// A JavaScript test whose function is written elsewhere, or that hands on the runner's `t`.
-fn delegates(code: &Code, mut body: Tokens) -> bool {
-    let is_argument =
-        |at| matches!(code.before(at, 1), "(" | ",") && matches!(code.text(at + 1), ")" | ",");
+/// A JavaScript test whose function is written elsewhere, that hands on the runner's `t`, or that
+/// has the compiler check types, as in `equal<A, B>()`.
+fn delegates(code: &Code, body: Tokens) -> bool {
+    let hands_on = |at| {
+        code.text(at) == "t"
+            && matches!(code.before(at, 1), "(" | ",")
+            && matches!(code.text(at + 1), ")" | ",")
+    };
+    let checks_types = |at| {
+        let is_statement = || code.starts_line(code.name_start(at));
+        code.sign(at + 1) == b'<'
+            && is_statement()
+            && call_bracket(code, at).is_some_and(|it| code.inside(it).is_empty())
+    };
     code.language == Language::JavaScript
         && (!matches!(code.before(body.start, 1), "{" | "=>")
-            || body.any(|at| code.text(at) == "t" && is_argument(at)))
+            || code.source[code.start(body.start.saturating_sub(1))..code.start(body.end)]
+                .contains("@ts-expect-error")
+            || body.clone().any(|at| hands_on(at) || checks_types(at)))
 }
 
 /// The names of a file's functions through which a test in another file may assert.

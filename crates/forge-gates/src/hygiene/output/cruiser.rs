@@ -56,7 +56,7 @@ pub(super) fn read(place: Place<'_>, report: Report) -> Result<Yield, String> {
         for dependency in &module.dependencies {
             let location = || place.codebase.quoting(file.clone(), &dependency.module);
             if dependency.could_not_resolve && dependency.module.starts_with('.') {
-                found.findings.push(unresolved(analyser, location(), &dependency.module));
+                found.findings.extend(unresolved(analyser, location(), &dependency.module));
             } else if !dependency.dynamic
                 && !dependency.dependency_types.iter().any(|it| it.starts_with("type-"))
             {

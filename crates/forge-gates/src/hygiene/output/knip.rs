@@ -67,19 +67,21 @@ pub(super) fn read(place: Place<'_>, report: Report) -> Vec<Finding> {
             }));
         }
         let lost = issues.unresolved.iter();
-        findings.extend(lost.map(|it| unresolved(Analyser::Knip, location(it), &it.name)));
+        findings.extend(lost.filter_map(|it| unresolved(Analyser::Knip, location(it), &it.name)));
     }
     findings
 }
 
 /// Whether a person or a tool starts a file, so that nothing need import it.
 fn is_run_directly(file: &Utf8Path) -> bool {
-    const FOLDERS: [&str; 8] =
-        ["example", "demo", "script", "bin", "tool", "bench", "benchmark", "doc"];
+    const FOLDERS: &str =
+        "example demo script bin tool bench benchmark perf performance test testing doc website";
+    let is_aside = |folder: &str| {
+        let mut words = folder.split(['_', '-']).map(|word| word.trim_end_matches('s'));
+        folder.starts_with('.') || words.any(|word| FOLDERS.split(' ').any(|it| it == word))
+    };
     let name = file.file_name().unwrap_or_default();
     is_test_file(file)
-        || name.contains(".config.")
-        || name.ends_with(".d.ts")
-        || name.contains(".test-d.")
-        || file.iter().any(|it| it.starts_with('.') || FOLDERS.contains(&it.trim_end_matches('s')))
+        || [".config.", ".d.ts", ".test-d."].iter().any(|it| name.contains(it))
+        || file.iter().any(is_aside)
 }

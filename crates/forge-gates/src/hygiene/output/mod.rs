@@ -113,9 +113,13 @@ impl Place<'_> {
     }
 }
 
-fn unresolved(analyser: Analyser, location: Location, name: &str) -> Finding {
+/// An import that leads nowhere, unless it is of something that a build would make.
+fn unresolved(analyser: Analyser, location: Location, name: &str) -> Option<Finding> {
+    let is_built =
+        name.split('/').any(|it| matches!(it, "dist" | "distribution" | "build" | "out"));
     let message = format!("`{name}` is imported, and there is no such module");
-    Finding::new(analyser, (Priority::P1, Category::Dependencies), location, UNRESOLVED, &message)
+    let kind = (Priority::P1, Category::Dependencies);
+    (!is_built).then(|| Finding::new(analyser, kind, location, UNRESOLVED, &message))
 }
 
 /// A config file that an analyser loads may print something of its own first.

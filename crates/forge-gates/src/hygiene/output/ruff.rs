@@ -23,8 +23,13 @@ pub(super) fn read(place: Place<'_>, violations: Vec<Violation>) -> Vec<Finding>
     let finding = |it: Violation| {
         let rule = it.code.as_deref().unwrap_or("invalid-syntax");
         let location = place.at(&it.filename, it.location.row)?;
-        // A test reads a property for its effect, often to see it raise.
-        let is_idiom = rule == "B018" && is_test_file(&location.file);
+        let is_idiom = match rule {
+            // A test reads a property for its effect, often to see it raise.
+            "B018" => is_test_file(&location.file),
+            // A package imports what it offers.
+            "F401" => location.file.ends_with("__init__.py") && it.message.contains("`__all__`"),
+            _ => false,
+        };
         (!is_idiom).then(|| Finding::new(Analyser::Ruff, kind(rule), location, rule, &it.message))
     };
     violations.into_iter().filter_map(finding).collect()

@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use camino::Utf8Path;
 use regex::Regex;
 
 use super::{Place, Yield};
@@ -32,6 +33,14 @@ pub(super) fn read(place: Place<'_>, status: i32, text: &str) -> Result<Yield, S
             _ => (Priority::P0, Category::Correctness),
         };
         let location = file.and_then(|file| place.at(file, error["line"].parse().ok()?));
+        // A file that is only imported from here is judged under the settings of its own project.
+        let has_other_settings = |file: &Utf8Path| {
+            !file.starts_with(place.folder)
+                && file
+                    .ancestors()
+                    .any(|it| place.codebase.files.contains(&it.join("tsconfig.json")))
+        };
+        let location = location.filter(|it| !has_other_settings(&it.file));
         findings.extend(location.map(|it| Finding::new(Analyser::Tsc, kind, it, code, text)));
     }
     Ok(findings.into())

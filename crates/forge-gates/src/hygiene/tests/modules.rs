@@ -109,6 +109,14 @@ fn a_module_is_told_of_a_cycle_that_leaves_it() {
     "#);
 }
 
+#[test]
+fn a_long_cycle_is_told_by_its_ends() {
+    let files =
+        Vec::from_iter((0..9).map(|at| (format!("m{at}.py"), format!("import m{}", (at + 1) % 9))));
+    let told = check(&Vec::from_iter(files.iter().map(|(name, text)| (&**name, &**text))));
+    assert!(told.ends_with("`m0.py` → `m1.py` → `m2.py` → 5 more → `m8.py` → `m0.py`\n"), "{told}");
+}
+
 proptest! {
     #![proptest_config(crate::seeded())]
 

@@ -209,7 +209,13 @@ fn what_is_idiom_in_tests_examples_and_signatures_is_no_finding() {
         let found = findings(Knip, fixture!("knip_5.json"), "src/old.ts", file, "");
         found.iter().any(|it| it.rule == "unused-file")
     };
-    assert_eq!(["src/a.ts", "examples/a.ts", "test/a.ts"].map(is_unused), [true, false, false]);
+    let files = ["src/a.ts", "examples/a.ts", "test/a.ts", "perf-runs/a.ts"];
+    assert_eq!(files.map(is_unused), [true, false, false, false]);
+    let built = fixture!("depcruise.json").replace("./gone.js", "../dist/gone.js");
+    assert!(!check(DependencyCruiser, 0, &built).contains("gone.js"));
+    let offered =
+        fixture!("ruff.json").replace("but unused", "but unused; consider adding to `__all__`");
+    assert!(!check(Ruff, 0, &offered).contains("F401"));
 
     let bare = fixture!("ruff.json").replace("F821", "B018");
     let is_useless = |file| {
@@ -228,4 +234,15 @@ fn what_is_idiom_in_tests_examples_and_signatures_is_no_finding() {
         ("`", "prose\n", "`"),
     ];
     assert_eq!(texts.map(is_clone), [true, false, false, false]);
+}
+
+#[test]
+fn a_file_is_held_only_to_its_own_tsconfig() {
+    let errors = fixture!("tsc.txt").replace("src/", "../src/");
+    let count = |own| {
+        let codebase = codebase(&[("src/tax.ts", ""), ("test/tsconfig.json", "{}"), (own, "{}")]);
+        let place = Place { codebase: &codebase, root: "/project".into(), folder: "test".into() };
+        Tsc.read(place, 2, &[("".into(), errors.clone())]).unwrap().findings.len()
+    };
+    assert_eq!(["tsconfig.json", "other/tsconfig.json"].map(count), [0, 1]);
 }

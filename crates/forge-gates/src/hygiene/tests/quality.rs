@@ -74,9 +74,16 @@ it.only('alone', () => { expect(total()).toBe(1) })
 test('mock', () => { const f = jest.fn(x => x); f(1); expect(f).toHaveBeenCalledWith(1) })
 test('mock in product', () => { const f = vi.fn(); each([1], f); expect(f).toHaveBeenCalled() })
 test('product in mock', () => { const f = vi.fn(() => total()); expect(f()).toBe(1) })
+test('types', () => {
+  isType.equal<A, Draft<B>>()
+})
+test('refused', () => {
+  // @ts-expect-error
+  total('x')
+})
 ";
     assert_snapshot!(check(&[("a.test.ts", tests)]), @"
-    Quality { total: 13, skipped: 3, focused: 1, assert_nothing: 1, only_mocks: 1 }
+    Quality { total: 15, skipped: 3, focused: 1, assert_nothing: 1, only_mocks: 1 }
     P1 tests a.test.ts:11 focused-test: `alone` is marked to run alone, which skips the others
     P2 tests a.test.ts:2 asserts-nothing: `idle` has no assertion that can fail
     P2 tests a.test.ts:6 skipped-test: `off > a` is always skipped
