@@ -59,7 +59,7 @@ fn answer(slash: Slash, payload: &Payload) -> Result<Reply> {
                     words.splice(1.., ["continue".into(), job.token().into()]);
                 }
                 // A list or a plan runs nothing, and needs no model.
-                Ok(_) if !matches!(slash.name, "verify" | "code-hygiene" | "docs-refresh") => {
+                Ok(_) if !matches!(slash.name, "verify" | "docs-refresh") => {
                     return Ok(Reply::block(command(slash, payload, caller)));
                 }
                 Ok(_) => {}

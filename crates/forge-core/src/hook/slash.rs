@@ -163,7 +163,7 @@ const UPKEEP: [Slash; 5] = [
     slash("health-check", "", "Test the hook and the stores", Action::Run),
     slash(
         "code-hygiene",
-        "[--module DIR] [--deep]",
+        "[--module DIR] [--deep] [--read] [--park] [--all]",
         "Analyse the code and score it",
         Action::Delegate,
     ),

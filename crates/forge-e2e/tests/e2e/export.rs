@@ -310,6 +310,7 @@ fn the_example_workflow_fits_the_action() {
         project.write(".github/workflows/forge.yml", workflow);
         Ran::from(project.command("actionlint").output().unwrap())
     };
+    lint(&read(".github/workflows/release.yml")).exits(0);
     let workflow = read("examples/github/forge.yml");
     lint(&workflow).exits(0);
     // Of a local action, actionlint checks the definition, the inputs and the outputs.
