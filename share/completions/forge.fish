@@ -119,17 +119,25 @@ complete -c forge -n "__fish_forge_using_subcommand force-advance" -s C -d 'Run 
 complete -c forge -n "__fish_forge_using_subcommand force-advance" -l json -d 'Print JSON, errors included'
 complete -c forge -n "__fish_forge_using_subcommand force-advance" -s h -l help -d 'Print help'
 complete -c forge -n "__fish_forge_using_subcommand check" -l base -d 'Fail only on what is new since this branch left REV' -r
+complete -c forge -n "__fish_forge_using_subcommand check" -l markdown -d 'Write a summary for a pull request to FILE, or with none print it' -r
+complete -c forge -n "__fish_forge_using_subcommand check" -l sarif -d 'Write SARIF 2.1.0, for code scanning, to FILE, or with none print it' -r
+complete -c forge -n "__fish_forge_using_subcommand check" -l junit -d 'Write JUnit XML, for a test report, to FILE, or with none print it' -r
 complete -c forge -n "__fish_forge_using_subcommand check" -s C -d 'Run as if started in DIR' -r
 complete -c forge -n "__fish_forge_using_subcommand check" -l no-overrides -d 'Fail on an override whose gate still fails'
 complete -c forge -n "__fish_forge_using_subcommand check" -l json -d 'Print JSON, errors included'
 complete -c forge -n "__fish_forge_using_subcommand check" -s h -l help -d 'Print help'
 complete -c forge -n "__fish_forge_using_subcommand trace" -l spec -d 'Read the requirements from FILE [default: the pipeline\'s SRS, or else the specs that are found]' -r
 complete -c forge -n "__fish_forge_using_subcommand trace" -l tasks -d 'Read the tasks from FILE [default: the pipeline\'s plan, or else the lists that are found]' -r
+complete -c forge -n "__fish_forge_using_subcommand trace" -l csv -d 'Write a row for each requirement to FILE, or with none print it' -r
+complete -c forge -n "__fish_forge_using_subcommand trace" -l mermaid -d 'Write a Mermaid flowchart to FILE, or with none print it' -r
 complete -c forge -n "__fish_forge_using_subcommand trace" -s C -d 'Run as if started in DIR' -r
 complete -c forge -n "__fish_forge_using_subcommand trace" -l run -d 'Run the tests, unless they have passed on these very files'
 complete -c forge -n "__fish_forge_using_subcommand trace" -l json -d 'Print JSON, errors included'
 complete -c forge -n "__fish_forge_using_subcommand trace" -s h -l help -d 'Print help'
 complete -c forge -n "__fish_forge_using_subcommand verify" -l base -d 'Compare with REV [default: where the unverified work began, or the merge-base]' -r
+complete -c forge -n "__fish_forge_using_subcommand verify" -l markdown -d 'Write a summary for a pull request to FILE, or with none print it' -r
+complete -c forge -n "__fish_forge_using_subcommand verify" -l sarif -d 'Write SARIF 2.1.0, for code scanning, to FILE, or with none print it' -r
+complete -c forge -n "__fish_forge_using_subcommand verify" -l junit -d 'Write JUnit XML, for a test report, to FILE, or with none print it' -r
 complete -c forge -n "__fish_forge_using_subcommand verify" -s C -d 'Run as if started in DIR' -r
 complete -c forge -n "__fish_forge_using_subcommand verify" -l quick -d 'Run the checks\' quick forms, and leave out slow checks that have none'
 complete -c forge -n "__fish_forge_using_subcommand verify" -l fresh -d 'Run the checks even where there is evidence for the same files'
@@ -304,13 +312,19 @@ complete -c forge -n "__fish_forge_using_subcommand graduate; and __fish_seen_su
 complete -c forge -n "__fish_forge_using_subcommand graduate; and __fish_seen_subcommand_from list" -l json -d 'Print JSON, errors included'
 complete -c forge -n "__fish_forge_using_subcommand graduate; and __fish_seen_subcommand_from list" -s h -l help -d 'Print help'
 complete -c forge -n "__fish_forge_using_subcommand dream" -s C -d 'Run as if started in DIR' -r
+complete -c forge -n "__fish_forge_using_subcommand dream" -l deep -d 'Also ask a model which of each pair to keep, within the daily cap on background work'
 complete -c forge -n "__fish_forge_using_subcommand dream" -l json -d 'Print JSON, errors included'
 complete -c forge -n "__fish_forge_using_subcommand dream" -s h -l help -d 'Print help'
 complete -c forge -n "__fish_forge_using_subcommand retro" -s C -d 'Run as if started in DIR' -r
 complete -c forge -n "__fish_forge_using_subcommand retro" -l force -d 'Replace a retrospective that someone has written'
 complete -c forge -n "__fish_forge_using_subcommand retro" -l json -d 'Print JSON, errors included'
 complete -c forge -n "__fish_forge_using_subcommand retro" -s h -l help -d 'Print help'
+complete -c forge -n "__fish_forge_using_subcommand hygiene" -l module -d 'Judge only this folder' -r
 complete -c forge -n "__fish_forge_using_subcommand hygiene" -s C -d 'Run as if started in DIR' -r
+complete -c forge -n "__fish_forge_using_subcommand hygiene" -l deep -d 'Add mutation testing, on a copy of the project. It may take hours'
+complete -c forge -n "__fish_forge_using_subcommand hygiene" -l read -d 'Have a model read the findings against the code. This costs money'
+complete -c forge -n "__fish_forge_using_subcommand hygiene" -l park -d 'Add a parked task for the P0 and P1 findings of each file and category'
+complete -c forge -n "__fish_forge_using_subcommand hygiene" -l all -d 'List every finding, not only the most urgent'
 complete -c forge -n "__fish_forge_using_subcommand hygiene" -l json -d 'Print JSON, errors included'
 complete -c forge -n "__fish_forge_using_subcommand hygiene" -s h -l help -d 'Print help'
 complete -c forge -n "__fish_forge_using_subcommand docs-refresh" -s C -d 'Run as if started in DIR' -r
@@ -334,6 +348,7 @@ complete -c forge -n "__fish_forge_using_subcommand watch; and __fish_seen_subco
 complete -c forge -n "__fish_forge_using_subcommand health" -s C -d 'Run as if started in DIR' -r
 complete -c forge -n "__fish_forge_using_subcommand health" -l json -d 'Print JSON, errors included'
 complete -c forge -n "__fish_forge_using_subcommand health" -s h -l help -d 'Print help'
+complete -c forge -n "__fish_forge_using_subcommand report" -s o -l out -d 'Write the page to FILE, or with `-` print it [default: in Forge\'s store, outside the tree]' -r
 complete -c forge -n "__fish_forge_using_subcommand report" -s C -d 'Run as if started in DIR' -r
 complete -c forge -n "__fish_forge_using_subcommand report" -l json -d 'Print JSON, errors included'
 complete -c forge -n "__fish_forge_using_subcommand report" -s h -l help -d 'Print help'
