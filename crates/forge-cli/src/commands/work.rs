@@ -132,8 +132,9 @@ fn text(report: &Report, audience: Audience) -> String {
         String::new()
     };
     format!(
-        "{bundle}{}. It cost {}.\n{next}\n",
+        "{bundle}{}. It cost {}.\n{next}\n{}",
         report.headline().trim_end_matches('.'),
-        report.cost
+        report.cost,
+        report.stale_docs()
     )
 }

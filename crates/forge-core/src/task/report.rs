@@ -55,6 +55,8 @@ pub struct Report {
     pub is_split: bool,
     /// Its commit.
     pub commit: Option<ObjectId>,
+    /// The docs that its change made stale, and what is proposed for them.
+    pub docs: Option<crate::docs_refresh::Outcome>,
     /// What its dispatches cost.
     pub cost: Money,
 }
@@ -103,6 +105,7 @@ impl Report {
             rollback: None,
             is_split: false,
             commit: None,
+            docs: None,
             cost: Money::ZERO,
         }
     }
@@ -158,6 +161,14 @@ impl Report {
             (Outcome::Failed, _) => "is not proven, and not committed".into(),
         };
         format!("`{}` {ending}{reason}", self.id)
+    }
+
+    /// Which docs its change made stale and what to do about them, or else nothing.
+    pub fn stale_docs(&self) -> String {
+        let Some(docs) = &self.docs else { return String::new() };
+        let files = docs.files.iter().map(|it| format!("  {}: {}\n", it.file, it.reason));
+        let diff = docs.private.as_ref().map_or("", |it| &it.diff);
+        format!("Its change made docs stale:\n{}{diff}{}", String::from_iter(files), docs.next())
     }
 
     /// The Evidence Bundle, with the reviews and what was tried.

@@ -31,6 +31,8 @@ pub enum Phase {
     Audit,
     /// Committing.
     Commit,
+    /// Mending the docs that the change made stale.
+    Docs,
 }
 
 impl Phase {
@@ -51,6 +53,7 @@ impl Phase {
             Self::Review(round) => format!("ADV·{round}"),
             Self::Audit => "AUD".into(),
             Self::Commit => "COM".into(),
+            Self::Docs => "DOC".into(),
         }
     }
 
@@ -68,6 +71,7 @@ impl Phase {
             Self::Review(round) => format!("reviewing the diff, round {round}"),
             Self::Audit => "collecting evidence".into(),
             Self::Commit => "committing".into(),
+            Self::Docs => "refreshing the docs".into(),
         }
     }
 }

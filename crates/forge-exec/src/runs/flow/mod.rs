@@ -19,7 +19,7 @@ pub(super) use self::driver::Driver;
 pub use self::driver::{Freshness, Ran};
 use self::edits::Edits;
 pub use self::library::{Entry, list};
-use self::proposal::Offer;
+pub(super) use self::proposal::{Offer, Scrutiny};
 use crate::effects::host::Caller;
 use crate::effects::{files, git, store};
 use crate::project::Project;
@@ -141,7 +141,13 @@ fn propose(
     }
     // The node that failed may be the very one that tests the change.
     let unfinished = report.dropped.first().map(|it| format!("`{}` was dropped", it.id));
-    let offer = Offer { flow: name.into(), nodes: merge.merged, from, to: merge.tree };
+    let offer = Offer {
+        flow: name.into(),
+        nodes: merge.merged,
+        from,
+        to: merge.tree,
+        scrutiny: Scrutiny::Full,
+    };
     let proposal = outcome.proposal.insert(offer.judge(project, Vec::from_iter(unfinished))?);
     Ok(proposal.objections.is_empty().then_some(offer))
 }

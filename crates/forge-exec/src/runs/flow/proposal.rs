@@ -19,7 +19,7 @@ const DIFF_BYTES: usize = 16_000;
 
 /// A change to the project's files.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct Offer {
+pub(in crate::runs) struct Offer {
     /// The flow's name.
     pub flow: String,
     /// The nodes that made it.
@@ -28,6 +28,17 @@ pub(super) struct Offer {
     pub from: ObjectId,
     /// The files with it.
     pub to: ObjectId,
+    /// What it must pass.
+    pub scrutiny: Scrutiny,
+}
+
+/// What a change must pass before it may be applied.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(in crate::runs) enum Scrutiny {
+    /// The project's guards, rules and checks.
+    Full,
+    /// Nothing: it is prose, and whoever offers it has judged it.
+    None,
 }
 
 impl Offer {
@@ -41,9 +52,12 @@ impl Offer {
             format!("proposals/{}-{}", spelled(&self.flow), &Digest::of(&diff).to_string()[..8]);
         let message = format!("forge({}): {}", self.flow, self.nodes.join(", "));
         keep(&worktree, &name, trees, &message)?;
-        objections.extend(self::objections(project, &worktree, trees)?);
+        let is_judged = self.scrutiny == Scrutiny::Full;
+        if is_judged {
+            objections.extend(self::objections(project, &worktree, trees)?);
+        }
         let mut verdict = None;
-        if objections.is_empty() && !project.checks(&project.config()?)?.is_empty() {
+        if is_judged && objections.is_empty() && !project.checks(&project.config()?)?.is_empty() {
             match self.compare(project)? {
                 Ok(bundle) => {
                     verdict = Some(bundle.verdict);

@@ -22,6 +22,7 @@ use crate::effects::{files, host, tree};
 use crate::memory::Brief;
 use crate::project::{Carried, Ground, Running, Scope};
 use crate::runs::crew::Crew;
+use crate::runs::docs_refresh;
 use crate::{Error, Result};
 
 /// A task being worked. All of it is rebuilt from the journal when the run is resumed.
@@ -197,7 +198,13 @@ impl<'a> Work<'a> {
             self.audit()?;
         }
         self.remember(Outcome::Uncommitted)?;
-        self.commit()
+        let outcome = self.commit()?;
+        if self.report.size == Size::Large {
+            self.phase(Phase::Docs)?;
+            let refresh = || docs_refresh::after_task(self.crew, &self.ground);
+            self.report.docs = self.crew.run.step("docs", refresh)?;
+        }
+        Ok(outcome)
     }
 
     /// A step that looks at the working tree, and gives a value and the ground that it found.

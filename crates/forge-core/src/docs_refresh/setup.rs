@@ -1,0 +1,11 @@
+//! The files that `docs-refresh --setup` starts a project with.
+
+/// Each file, from the project's root, with its text.
+pub const FILES: [(&str, &str); 6] = [
+    ("docs/README.md", include_str!("setup/index.md")),
+    ("docs/architecture.md", include_str!("setup/architecture.md")),
+    ("docs/gotchas.md", include_str!("setup/gotchas.md")),
+    ("docs/decisions/README.md", include_str!("setup/decisions.md")),
+    ("docs/runbooks/README.md", include_str!("setup/runbooks.md")),
+    (".semgrep/rules.yml", include_str!("setup/semgrep.yml")),
+];
