@@ -1,6 +1,7 @@
 //! Times Forge's programs beside a peer or a floor, in turns, and prints each ratio.
 
 mod backlog;
+mod docs;
 mod evidence;
 mod fixture;
 mod hook;
@@ -16,6 +17,7 @@ fn main() {
         ("evidence", evidence::run),
         ("trace", trace::run),
         ("memory", memory::run),
+        ("docs", docs::run),
     ];
     println!("| Case | Forge | Beside | Its time | Ratio | Target |\n|---|--:|---|--:|--:|--:|");
     for (_, run) in groups

@@ -40,6 +40,11 @@ impl Survey<'_> {
     ) -> Option<Suspect> {
         let address = self.address(&page.text[mention.span.clone()])?;
         let is_site = is_site && address.prefix.len() <= 1;
+        if address.prefix.is_empty()
+            && (page.is_part() || (address.written.is_empty() && page.headings.is_empty()))
+        {
+            return None;
+        }
         if address.written.is_empty() && address.prefix.is_empty() {
             return self.anchor(page, mention, page, address.fragment?);
         }
@@ -119,11 +124,7 @@ impl Survey<'_> {
                         .map(|it| own.replacen(&format!("/{language}/"), it, 1)[1..].to_owned()),
                 );
             }
-        } else if is_memory
-            || page.genre == Genre::Rule
-            || folder == ".github"
-            || folder == ".claude"
-        {
+        } else if is_memory || folder.starts_with('.') {
             places.extend(join("", path));
         }
         Some(places)
@@ -172,7 +173,9 @@ impl Survey<'_> {
             place.starts_with(['.']) && path.starts_with("../") && extension(path).is_none()
                 || ["issues", "pulls", "wiki", "releases", "actions", "discussions"]
                     .contains(&place.split('/').next()?);
-        if lost.is_none() && (is_doubtful || is_hosted) {
+        let is_example =
+            || page.line(mention).trim_start_matches(['-', '*', ' ']).starts_with("Example:");
+        if lost.is_none() && (is_doubtful || is_hosted || is_example()) {
             return None;
         }
         let is_literal = lost.as_ref().is_none_or(|(is_literal, _)| *is_literal);

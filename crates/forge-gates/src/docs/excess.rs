@@ -166,7 +166,8 @@ fn is_needless(page: &Page, first: usize, second: usize) -> bool {
     let is_next = !page.passages.iter().any(|it| is_between(it.start))
         && !page.text[first..second].contains(['`', '<', '|']);
     let is_one_section = !page.headings.iter().any(|it| is_between(it.start));
-    is_one_section && (page.genre.is_memory() || is_next)
+    let is_one_list = page.text[first..second].lines().all(|it| it.starts_with(['-', '*']));
+    is_one_section && (is_one_list || is_next)
 }
 
 /// Whether Claude Code has always been given one page when it reads another.
@@ -175,7 +176,7 @@ fn is_loaded_with(first: &Page, later: &Page) -> bool {
         page.genre == Genre::Instructions && name(page.file.as_str()).starts_with("CLAUDE")
     };
     let is_memory = |page: &Page| matches!(page.genre, Genre::Index | Genre::Note);
-    let is_rule = later.genre == Genre::Rule && !later.file.starts_with(".cursor");
+    let is_rule = later.file.starts_with(".claude/rules") || later.file.starts_with(".forge/rules");
     let is_above = matches!(first.folder(), "" | ".claude");
     (is_claudes(first) && is_above && (is_claudes(later) || is_rule || is_memory(later)))
         || (first.genre == Genre::Note && later.genre == Genre::Note)

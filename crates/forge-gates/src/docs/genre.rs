@@ -18,7 +18,7 @@ const RECORD_FOLDERS: &str = "adr adrs decisions decision-records rfc rfcs propo
     release_notes releasenotes versioned_docs migration migrations upgrading plans specs design designs \
     incidents postmortems meetings deprecated legacy implementations .planning";
 /// What the names of such docs say.
-const RECORD_NAMES: [&str; 20] = [
+const RECORD_NAMES: [&str; 23] = [
     "changelog*",
     "change log",
     "changes",
@@ -39,6 +39,9 @@ const RECORD_NAMES: [&str; 20] = [
     "deprecat*",
     "decisions",
     "plan",
+    "phase",
+    "prd",
+    "generated",
 ];
 
 /// What kind of doc a file is. Those that steer an agent come first.
@@ -80,7 +83,8 @@ impl Genre {
             _ if is_under(FOREIGN) || stem.has(&["template"]) => return None,
             [.., "test" | "tests"] | ["test" | "tests", ..] if *name != "readme.md" => return None,
             [".forge", "rules"] if *name == "readme.md" => return None,
-            [".forge" | ".claude" | ".cursor", "rules", ..] => Self::Rule,
+            [".forge" | ".claude" | ".cursor" | ".windsurf" | ".roo", "rules", ..]
+            | [".kiro", "steering", ..] => Self::Rule,
             _ if matches!(
                 file.file_name()?,
                 "CLAUDE.md" | "CLAUDE.local.md" | "AGENTS.md" | "GEMINI.md"

@@ -3,9 +3,11 @@
 
 use super::history::{definition, is_sample};
 use super::page::Mention;
+use super::scripts::Runner;
 use super::tree::{ancestors, extension, join, name, relative};
-use super::{Kind, Page, Survey, Suspect};
+use super::{Kind, Loss, Page, Survey, Suspect};
 use crate::prose::Folded;
+use crate::source::is_program;
 
 /// The endings by which a name with no slash is taken for a file's.
 const ENDINGS: &str = "rs py pyi ts tsx js jsx mjs cjs go java kt rb php c h cc cpp cs swift sh ps1 md mdx rst toml json yaml yml txt cfg ini sql proto vue svelte";
@@ -53,16 +55,18 @@ impl Survey<'_> {
         let is_plain = is_common(path) && path.matches('/').count() < 2
             || !path.contains('/') && extension(path).is_none();
         let (base, loss, place) = exact.or_else(|| {
-            let is_telling =
-                !is_plain && extension(path).is_some() && (is_own || path.contains('/'));
+            let is_telling = !is_plain
+                && extension(path).is_some()
+                && (path.contains('/') || (is_own && is_program(path.into())));
             let place = is_telling
                 .then(|| self.history.paths_ending(path.into()).find(|it| !is_sample(it)))??;
             Some((None, self.history.path(place, self.tree)?, place.to_owned()))
         })?;
         let is_readers = is_plain || is_placeholder(path) || page.sentence(mention).has(&READERS);
-        let is_setting = !path.contains('/')
-            && (path.starts_with('.') || !crate::source::is_program(path.into()));
-        if (!is_own && (is_readers || is_setting)) || page.looks_back(mention) {
+        let is_setting = !path.contains('/') && (path.starts_with('.') || !is_program(path.into()));
+        let is_example =
+            !path.contains('/') && page.sentence(mention).has(&["example*", "e g", "naming"]);
+        if (!is_own && (is_readers || is_setting)) || is_example || page.looks_back(mention) {
             return None;
         }
         let respell = |now: &String| match base {
@@ -92,7 +96,11 @@ impl Survey<'_> {
         let loss = self.history.symbol(symbol)?;
         let is_example =
             page.text.lines().any(|line| line.contains(symbol) && definition(line) == Some(symbol));
-        if is_example || is_placeholder(symbol) || page.looks_back(mention) {
+        if is_example
+            || is_placeholder(symbol)
+            || page.looks_back(mention)
+            || self.has_left(page, &loss)
+        {
             return None;
         }
         let (message, successor) =
@@ -103,6 +111,32 @@ impl Survey<'_> {
             successor: successor.clone(),
             ..suspect.fixed(mention.span.clone(), successor)
         })
+    }
+
+    /// Whether a page imports from another project a name that went in the same commit. Then the code
+    /// lives on there.
+    fn has_left(&self, page: &Page, loss: &Loss) -> bool {
+        let is_foreign = |line: &&str| {
+            let mut words = line.split_whitespace();
+            let source = match words.next() {
+                Some("use" | "from") => words.next().and_then(|it| it.split([':', '.']).next()),
+                Some("import") => line.split(['"', '\'']).nth(1).map(name),
+                _ => None,
+            };
+            let is_here = |it: &str| {
+                matches!(it, "" | "crate" | "super")
+                    || self.scripts.is_package(it)
+                    || self.has_script(Runner::Cargo, it)
+                    || !self.tree.called(it).is_empty()
+            };
+            source.is_some_and(|it| !is_here(it) && !is_here(&it.replace('_', "-")))
+        };
+        let mut names = page
+            .text
+            .lines()
+            .filter(is_foreign)
+            .flat_map(|it| it.split(|c: char| !c.is_alphanumeric() && c != '_'));
+        names.any(|it| self.history.symbol(it).is_some_and(|other| other.commit == loss.commit))
     }
 }
 

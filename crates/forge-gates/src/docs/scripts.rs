@@ -26,6 +26,8 @@ pub(super) enum Runner {
 #[derive(Debug, Clone, Default)]
 pub struct Scripts {
     names: BTreeSet<String>,
+    /// What its packages are called, less any scope.
+    packages: BTreeSet<String>,
     /// The runners whose files were read.
     read: BTreeSet<Runner>,
     /// Those that may have scripts which no file lists.
@@ -99,6 +101,10 @@ impl Scripts {
         Runner::of(file.as_str()).is_some()
     }
 
+    pub(super) fn is_package(&self, name: &str) -> bool {
+        self.packages.contains(name)
+    }
+
     /// Takes in such a file.
     pub fn add(&mut self, file: &Utf8Path, text: &str) {
         let Some(runner) = Runner::of(file.as_str()) else { return };
@@ -108,6 +114,9 @@ impl Scripts {
             Runner::Npm => {
                 let manifest = serde_json::from_str::<serde_json::Value>(text).ok();
                 let listed = |key| manifest.as_ref()?.get(key)?.as_object();
+                self.packages.extend(
+                    manifest.as_ref().and_then(|it| Some(name(it["name"].as_str()?).to_owned())),
+                );
                 // Some runners also start a dependency's program.
                 ["scripts", "dependencies", "devDependencies", "bin"]
                     .into_iter()

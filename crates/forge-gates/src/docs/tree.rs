@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 /// What the settings of tools that make a site of docs are called, up to their endings.
 const SITE_SETTINGS: [&str; 16] = [
-    "mkdocs.y",
+    "mkdocs",
     "zensical.toml",
     "docusaurus.config.",
     "astro.config.",

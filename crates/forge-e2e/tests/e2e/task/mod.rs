@@ -1,6 +1,7 @@
 //! `forge do`, through the real client: a scripted crew, and a small project for it to work on.
 
 mod committing;
+mod docs;
 mod headless;
 mod lifecycle;
 mod session;
@@ -23,7 +24,7 @@ const SMALL: &str = "Raise the limit to 9";
 const MEDIUM: &str = "Implement a limit of 9";
 
 /// Each role, by words from its brief.
-const ROLES: [(&str, &str); 13] = [
+const ROLES: [(&str, &str); 14] = [
     ("learner", "You read the record of one finished run"),
     ("clarifier", "a vague request"),
     ("researcher", "You prepare a software change"),
@@ -37,6 +38,7 @@ const ROLES: [(&str, &str); 13] = [
     ("reviewer", "You review a change that somebody"),
     ("collector", "You collect evidence"),
     ("auditor", "You audit evidence"),
+    ("editor", "You bring one document"),
 ];
 
 /// A shell library whose tests print TAP, so that a check takes no time.
