@@ -166,7 +166,15 @@ mod tests {
             check(&filler, "", false),
             check("one", "1", true),
         ];
-        insta::assert_snapshot!(cases.concat(), @"");
+        insta::assert_snapshot!(cases.concat(), @r#"
+        Ok(Some("1\r\n2\r\n…"))
+        Err("it quotes text that the doc does not have exactly once")
+        Err("it quotes text that the doc does not have exactly once")
+        Err("it changes nothing")
+        Err("it turns the scan off")
+        Err("it drops most of the doc")
+        Err("it would delete a doc that is still of use")
+        "#);
     }
 
     #[test]
@@ -177,6 +185,11 @@ mod tests {
         let check = |after| format!("{:?}\n", objection(&before.files[0], [&before, &after], true));
         let cases =
             [scan(&["y"], &[]), scan(&["x", "y"], &[]), scan(&["y", "y"], &[]), scan(&[], &["z"])];
-        insta::assert_snapshot!(cases.map(check).concat(), @"");
+        insta::assert_snapshot!(cases.map(check).concat(), @r#"
+        None
+        Some("it mends nothing that was found")
+        Some("with it, a.md:1 has a new fault: y is gone")
+        Some("with it, b.md:1 has a new fault: z is gone")
+        "#);
     }
 }

@@ -210,6 +210,23 @@ fn memory_files_are_saved_before_they_are_changed() {
 }
 
 #[test]
+fn only_a_doc_that_nothing_uses_is_deleted() {
+    let project = Sandbox::empty();
+    project
+        .write("docs/scratch.md", "\n")
+        .write("docs/banner.md", "\n")
+        .write("prompts/blank.md", "\n");
+    project.write("main.rs", "include_str!(\"docs/banner.md\");\n").commit();
+    project
+        .forge(&["docs-refresh", "--no-model"])
+        .exits(0)
+        .says("delete docs/scratch.md: it is empty")
+        .says("1 to delete");
+    project.forge(&["docs-refresh", "--apply"]).exits(0);
+    assert_eq!(project.sh("git status --short").stdout, " D docs/scratch.md\n");
+}
+
+#[test]
 fn setup_overwrites_nothing_and_leaves_fresh_docs() {
     let project = Sandbox::empty();
     project.write("docs/gotchas.md", "Mine.\n");

@@ -92,6 +92,8 @@ impl Page {
         is_site
             && (self.headings.iter().map(|it| it.text.as_str()).chain(indented).any(is_alike)
                 || has_component
+                || text.contains("\nlayout:")
+                || self.headings.is_empty()
                 || INCLUDES.iter().any(|it| text.contains(it) || text.starts_with(it.trim_start())))
     }
 

@@ -184,6 +184,7 @@ impl Survey<'_> {
             Some(loss) => loss.successor.clone(),
             None => self.tree.namesake(place).map(str::to_owned),
         };
+        let now = now.or_else(|| self.tree.in_other_case(place).map(str::to_owned));
         let mut span = mention.span.clone();
         span.start += address.prefix.len();
         span.end = span.start + address.written.len();

@@ -94,7 +94,7 @@ impl Genre {
             }
             _ if is_under(".forge") || is_stage_paper(&parts) => Self::Record,
             _ if is_under(RECORD_FOLDERS) || stem.has(&RECORD_NAMES) => Self::Record,
-            _ if parts.iter().any(|part| is_dated(part)) => Self::Record,
+            _ if parts.iter().any(|part| is_dated(part)) || is_numbered(name) => Self::Record,
             _ => Self::Guide,
         })
     }
@@ -112,6 +112,15 @@ fn is_stage_paper(parts: &[&str]) -> bool {
             && (pair[1].starts_with(|c: char| c.is_ascii_digit())
                 || matches!(pair[1], "cycles" | "state.md" | "reflections.md"))
     })
+}
+
+/// Whether a name is that of one in a series of proposals, as `pep-0008.rst` is.
+fn is_numbered(name: &str) -> bool {
+    let number = name.trim_start_matches(|c: char| c.is_ascii_lowercase());
+    let digits =
+        number.trim_start_matches(['-', '_']).bytes().take_while(u8::is_ascii_digit).count();
+    let series = &name[..name.len() - number.len()];
+    digits >= 3 && series.len() <= 5 && series.ends_with('p')
 }
 
 /// Whether a name holds a date, or is that of a version.

@@ -1,6 +1,6 @@
 //! What a project once had and has lost, read from git's diffs.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -10,7 +10,7 @@ use super::{Genre, anchor, names};
 use crate::source;
 
 /// The files whose lines are worth reading, as git's pathspecs.
-pub const SOURCES: [&str; 24] = [
+pub const SOURCES: [&str; 25] = [
     "*.rs",
     "*.py",
     "*.ts",
@@ -28,6 +28,7 @@ pub const SOURCES: [&str; 24] = [
     "*.sh",
     "*.md",
     "*.mdx",
+    "*.rst",
     "*package.json",
     "*akefile",
     "*.mk",
@@ -50,6 +51,8 @@ pub struct History {
     scripts: BTreeMap<String, Loss>,
     /// By file and letters. A successor is an anchor.
     headings: BTreeMap<String, Loss>,
+    /// The names that a doc for people took up. One that was lost before then has become another project's.
+    taken_up: BTreeSet<String>,
 }
 
 /// How something went.
@@ -72,13 +75,19 @@ pub struct Reader {
     in_hunk: bool,
     /// Each name that the hunk removes and adds, with the rest of its line.
     sides: [Vec<(String, String)>; 2],
+    /// The names that the commit removes from docs, and adds to them.
+    cited: [BTreeSet<String>; 2],
+    /// The classes whose first lines the file has lost.
+    classes: Vec<String>,
+    /// Whether one of those has been given a base, which may now hold its methods.
+    inherits: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Subject {
     Symbols,
     Scripts(Runner),
-    Headings,
+    Headings(Genre),
 }
 
 impl Loss {
@@ -93,6 +102,7 @@ impl Loss {
 impl History {
     /// Adds what was lost since.
     pub fn extend(&mut self, later: Self) {
+        later.taken_up.iter().for_each(|name| _ = self.symbols.remove(name));
         self.paths.extend(later.paths);
         self.symbols.extend(later.symbols);
         self.scripts.extend(later.scripts);
@@ -222,9 +232,14 @@ impl Reader {
                 self.end_hunk();
                 self.in_hunk = first == Some(&b'@');
                 match first {
-                    Some(1) => self.commit = Some(line[1..].to_owned()),
+                    Some(1) => {
+                        self.end_commit();
+                        self.commit = Some(line[1..].to_owned());
+                    }
                     Some(b':') => self.raw(line),
-                    Some(b'd') => self.subject = None,
+                    Some(b'd') => {
+                        (self.subject, self.classes, self.inherits) = (None, Vec::new(), false)
+                    }
                     _ => {}
                 }
             }
@@ -234,7 +249,15 @@ impl Reader {
     /// What it has read.
     pub fn finish(mut self) -> History {
         self.end_hunk();
+        self.end_commit();
         self.history
+    }
+
+    fn end_commit(&mut self) {
+        let [removed, added] = std::mem::take(&mut self.cited);
+        if self.commit.is_some() {
+            self.history.taken_up.extend(added.difference(&removed).cloned());
+        }
     }
 
     fn raw(&mut self, line: &str) {
@@ -248,13 +271,27 @@ impl Reader {
     }
 
     fn change(&mut self, side: usize, line: &str) {
+        match self.subject {
+            Some(Subject::Headings(genre)) if side == 0 || genre == Genre::Guide => {
+                let code = line.split('`').skip(1).step_by(if line.contains("``") { 1 } else { 2 });
+                let names = code.flat_map(|it| names::symbols(it.split('(').next().unwrap_or(it)));
+                self.cited[side].extend(names.map(str::to_owned));
+            }
+            Some(Subject::Symbols) if line.trim_start_matches("export ").starts_with("class ") => {
+                let name = definition(line).unwrap_or_default().to_owned();
+                let has_base = line.contains(" extends ") || line.ends_with("):");
+                self.inherits |= side == 1 && has_base && self.classes.contains(&name);
+                self.classes.extend((side == 0).then_some(name));
+            }
+            _ => {}
+        }
         if line.len() > LONGEST_LINE || (side == 1 && self.sides[0].is_empty()) {
             return;
         }
         let name = match self.subject {
             Some(Subject::Symbols) => definition(line).filter(|it| names::is_telling(it)),
             Some(Subject::Scripts(runner)) => runner.defined_by(line),
-            Some(Subject::Headings) => line
+            Some(Subject::Headings(_)) => line
                 .trim_start_matches('#')
                 .strip_prefix(' ')
                 .filter(|_| line.starts_with('#'))
@@ -267,7 +304,7 @@ impl Reader {
     fn end_hunk(&mut self) {
         let [removed, added] = std::mem::take(&mut self.sides);
         let only_in = |own: &[(String, String)], other: &[(String, String)]| {
-            let others = std::collections::BTreeSet::from_iter(other.iter().map(|it| &it.0));
+            let others = BTreeSet::from_iter(other.iter().map(|it| &it.0));
             Vec::from_iter(own.iter().filter(|it| !others.contains(&it.0)).cloned())
         };
         let (gone, new) = (only_in(&removed, &added), only_in(&added, &removed));
@@ -278,9 +315,14 @@ impl Reader {
                 alike.next().filter(|_| alike.next().is_none()).map(|it| it.0.clone());
             let (losses, key) = match self.subject {
                 Some(Subject::Scripts(runner)) => (&mut self.history.scripts, runner.key(name)),
-                Some(Subject::Headings) => {
+                Some(Subject::Headings(_)) => {
                     successor = successor.as_deref().map(anchor::slug);
                     (&mut self.history.headings, heading_key(&self.file, name))
+                }
+                _ if self.history.taken_up.contains(name)
+                    || (self.inherits && rest.starts_with([' ', '\t'])) =>
+                {
+                    continue;
                 }
                 _ => (&mut self.history.symbols, name.clone()),
             };
@@ -292,7 +334,7 @@ impl Reader {
 impl Subject {
     fn of(file: &str) -> Option<Self> {
         match Runner::of(file) {
-            _ if Genre::of(file.into()).is_some() => Some(Self::Headings),
+            _ if let Some(genre) = Genre::of(file.into()) => Some(Self::Headings(genre)),
             _ if is_sample(file) => None,
             Some(runner) => Some(Self::Scripts(runner)),
             None => (source::is_program(file.into()) && !source::is_test_file(file.into()))

@@ -203,9 +203,15 @@ impl Page {
             |(at, _): &(usize, &str)| !["e.g", "i.e"].iter().any(|it| before[..*at].ends_with(it));
         let start = stops.iter().filter_map(|it| before.rmatch_indices(it).find(is_stop)).max();
         let end = stops.iter().filter_map(|it| after.find(it)).min().unwrap_or(after.len());
-        // What is written as code names things, and says nothing of them.
+        // Code and addresses name things, and say nothing of them.
+        let is_word = |it: &&str| !it.contains(['/', '_']) && !it.contains(".md");
         let prose = |text: &'_ str, ticks: usize| {
-            Vec::from_iter(text.split('`').skip(ticks % 2).step_by(2)).join(" ")
+            let words = text
+                .split('`')
+                .skip(ticks % 2)
+                .step_by(2)
+                .flat_map(|it| it.split([' ', '\n', ']']));
+            Vec::from_iter(words.filter(is_word)).join(" ")
         };
         let before = &before[start.map_or(0, |(at, _)| at)..];
         let is_quoted = usize::from(before.matches('`').count() % 2 == 1);

@@ -72,7 +72,12 @@ impl Scan {
             let is_needed = linked.contains(page.file.as_str())
                 || reading.is_on_site
                 || names::is_common(page.file.as_str());
-            let may_go = !is_needed && matches!(page.genre, Genre::Note | Genre::Guide);
+            // Elsewhere a program may load whatever a folder holds.
+            let is_shelved = page.folder().is_empty()
+                || page.file.starts_with("docs")
+                || page.file.starts_with("doc");
+            let may_go = !is_needed
+                && (page.genre == Genre::Note || (page.genre == Genre::Guide && is_shelved));
             let copy = || {
                 let is_same = |other: &&&Page| {
                     other.folder() == page.folder() && other.text.trim() == page.text.trim()
@@ -97,6 +102,25 @@ impl Scan {
         let mut files = Vec::from_iter(pages.iter().zip(&readings).enumerate().map(entry));
         files.sort_by_key(|it| it.action);
         Self { files }
+    }
+
+    /// The names of the project's own files that it would delete.
+    pub fn doomed(&self) -> impl Iterator<Item = &str> {
+        let doomed =
+            self.files.iter().filter(|it| it.action == Action::Delete && it.genre == Genre::Guide);
+        doomed.filter_map(|it| it.file.file_name())
+    }
+
+    /// Keeps those of them that the code names.
+    pub fn spare(&mut self, named: &BTreeSet<String>) {
+        let is_named = |it: &&mut Entry| {
+            it.genre == Genre::Guide && it.file.file_name().is_some_and(|name| named.contains(name))
+        };
+        for entry in self.files.iter_mut().filter(is_named) {
+            *entry =
+                Entry::new(entry.file.clone(), entry.genre, std::mem::take(&mut entry.findings));
+        }
+        self.files.sort_by_key(|it| it.action);
     }
 
     /// Those that need something.

@@ -79,7 +79,17 @@ fn dead_links_are_found_and_follow_a_move() {
     ];
     let log = moves("c2", &["docs/mid.md > docs/new (1).md"])
         + &moves("c1", &["docs/old.md > docs/mid.md", "img/gone.png", "old/a.rs > new/a.rs"]);
-    insta::assert_snapshot!(check(&files, &log), @"");
+    insta::assert_snapshot!(check(&files, &log), @r#"
+    Update README.md: 8 dead links
+      1 links to `./docs/old.md`, which moved to `docs/new (1).md` in c1 -> "./docs/new%20%281%29.md"
+      1 links to `img/gone.png`, which was removed in c1
+      3 links to `[nowhere]`, which is not defined
+      5 links to `logo.svg`, which does not exist
+      7 links to `guide%20two.md`, which does not exist -> "docs/guide%20two.md"
+      7 links to `docs/old.md`, which moved to `docs/new (1).md` in c1 -> "docs/new%20%281%29.md"
+      9 links to `old/`, which moved to `new` in c1 -> "new/"
+      11 links to `docs/nothing.md`, which does not exist
+    "#);
 }
 
 #[test]
@@ -101,7 +111,10 @@ fn what_is_no_link_into_the_project_is_left_alone() {
         ("pipeline/01-srs/srs.md", dead),
         ("api.md", "<!-- Do not edit. -->\n\n[a](no.md)"),
     ];
-    insta::assert_snapshot!(check(&files, ""), @"");
+    insta::assert_snapshot!(check(&files, ""), @"
+    Update README.md: 1 dead link
+      21 links to `last.md`, which does not exist
+    ");
 }
 
 #[test]
@@ -116,7 +129,14 @@ fn anchors_follow_githubs_rules() {
         .map(|it| format!("[x](guide.md#{it})\n"));
     let readme = String::from_iter(links) + "[y](#here)\n";
     let log = moves("c1", &[]) + &patch("guide.md", &["-## Flags\n+## Options"]);
-    insta::assert_snapshot!(check(&[("README.md", &readme), ("guide.md", guide)], &log), @"");
+    insta::assert_snapshot!(check(&[("README.md", &readme), ("guide.md", guide)], &log), @r#"
+    Update README.md: 5 dead anchors
+      12 links to `#a-b`, but guide.md has no such section -> "a--b"
+      13 links to `#use-2`, but guide.md has no such section
+      14 links to `#getting-started`, but guide.md has no such section -> "2-getting-started"
+      15 links to `#flags`, but guide.md has no such section -> "options"
+      16 links to `#pin`, but guide.md has no such section
+    "#);
 }
 
 #[test]
@@ -131,7 +151,12 @@ fn a_site_has_its_own_ways_with_links() {
         ("docs/api.md", "::: pkg"),
         ("docs/de/guide/one.md", "[a](two.md)"),
     ];
-    insta::assert_snapshot!(check(&files, &moves("c1", &["docs/guide/moved.md", "docs/guide/gone.md"])), @"");
+    insta::assert_snapshot!(check(&files, &moves("c1", &["docs/guide/moved.md", "docs/guide/gone.md"])), @"
+    Update docs/guide/one.md: 2 dead links, 1 dead anchor
+      3 links to `guide/gone`, which was removed in c1
+      4 links to `three.md`, which does not exist
+      5 links to `#missing`, but docs/guide/two.md has no such section
+    ");
 }
 
 #[test]
@@ -160,7 +185,23 @@ fn a_path_is_stale_only_if_the_project_once_had_it() {
         "src/plugin.rs",
         "src/main.rs",
     ];
-    insta::assert_snapshot!(check(&files, &moves("c1", &gone)), @"");
+    insta::assert_snapshot!(check(&files, &moves("c1", &gone)), @r#"
+    Update CLAUDE.md: 1 dead link, 2 stale paths
+      1 imports `docs/style.md`, which does not exist
+      3 `src/main.rs` was removed in c1
+      3 `/app/src/engine.rs` was removed in c1
+    Update .forge/rules/db.md: 1 stale path
+      2 `src/cache/` was removed in c1
+    Update .forge/lessons.yaml: 1 stale path
+      1 `src/store.rs` moved to `src/db/store.rs` in c1 -> "src/db/store.rs"
+    Update guide.md: 3 stale paths
+      1 `src/store.rs` moved to `src/db/store.rs` in c1 -> "src/db/store.rs"
+      1 `src/cache/` was removed in c1
+      3 `scripts/release.sh` was removed in c1
+    Update docs/use.rst: 1 dead link, 1 stale path
+      4 `src/engine.rs` was removed in c1
+      6 links to `nothing.rst`, which does not exist
+    "#);
 }
 
 #[test]
@@ -185,7 +226,12 @@ fn a_symbol_is_stale_if_its_definition_went_and_no_code_has_it() {
         ("guide.md", text),
         ("src/a.rs", "read_all(); still_used(); reload_all(); MAX_DEPTH_2; readArgs"),
     ];
-    insta::assert_snapshot!(check(&files, &log), @"");
+    insta::assert_snapshot!(check(&files, &log), @r#"
+    Update guide.md: 3 stale symbols
+      1 `load_all` was renamed to `read_all` in c1 -> "read_all"
+      3 `parseArgs` was removed in c1
+      5 `MAX_DEPTH` was removed in c1
+    "#);
 }
 
 #[test]
@@ -211,7 +257,22 @@ fn scripts_are_held_against_every_manifest() {
         )
         + &patch("Makefile", &["-docs: all"])
         + &patch("justfile", &["-fmt *args:\n+format *args:"]);
-    insta::assert_snapshot!(check(&files, &log), @"");
+    insta::assert_snapshot!(check(&files, &log), @r#"
+    Update AGENTS.md: 7 stale scripts
+      2 the npm script `check:types` was renamed to `typecheck` in c1 -> "typecheck"
+      3 the make target `docs` was removed in c1
+      4 the just recipe `fmt` was renamed to `format` in c1 -> "format"
+      5 the npm script `e2e` was removed in c1
+      6 the Cargo package or target `old-cli` was removed in c1
+      8 the npm script `never` does not exist
+      9 the npm script `build` was removed in c1
+    Update guide.md: 5 stale scripts
+      2 the npm script `check:types` was renamed to `typecheck` in c1 -> "typecheck"
+      3 the make target `docs` was removed in c1
+      4 the just recipe `fmt` was renamed to `format` in c1 -> "format"
+      5 the npm script `e2e` was removed in c1
+      6 the Cargo package or target `old-cli` was removed in c1
+    "#);
 }
 
 #[test]
@@ -229,7 +290,19 @@ fn memory_is_sorted_by_what_it_needs() {
         ("/home/memory/old.md", "src/queue.rs feeds src/worker.rs."),
         ("/home/memory/new.md", "See [it](CLAUDE.md)."),
     ];
-    insta::assert_snapshot!(check(&files, &moves("c1", &["src/queue.rs", "src/worker.rs"])), @"");
+    insta::assert_snapshot!(check(&files, &moves("c1", &["src/queue.rs", "src/worker.rs"])), @r#"
+    Delete /home/memory/old.md: nearly all that it names is gone
+      1 `src/queue.rs` was removed in c1
+      1 `src/worker.rs` was removed in c1
+    Update /home/memory/MEMORY.md: 1 dead link, 1 unlisted note, too long
+      2 this entry is over 200 characters; the detail belongs in its note
+      3 links to `lost.md`, which does not exist
+      3 does not list `new.md`, so that note is not found -> "\n- [new](new.md)\n"
+    Compress CLAUDE.md: too long
+      1 has 201 lines, all given to the agent each time; aim for 200
+    Compress /home/memory/same.md: 1 duplicate
+      1 repeats CLAUDE.md:1
+    "#);
 }
 
 #[test]
@@ -238,10 +311,16 @@ fn a_copy_goes_unless_it_is_meant_or_linked_to() {
         (0..4).map(|it| format!("{}\n\n", format!("Paragraph {it} says much. ").repeat(8))),
     );
     let copies =
-        ["a/setup-notes.md", "a/setup-notes2.md", "b/setup-notes.md"].map(|it| (it, &*text));
-    insta::assert_snapshot!(check(&copies, ""), @"");
-    let linked = [copies[0], copies[1], ("README.md", "[x](a/setup-notes2.md)")];
-    insta::assert_snapshot!(check(&linked, ""), @"");
+        ["docs/setup-notes.md", "docs/setup-notes2.md", "b/setup-notes.md"].map(|it| (it, &*text));
+    insta::assert_snapshot!(check(&copies, ""), @"
+    Delete docs/setup-notes2.md: it is a copy of docs/setup-notes.md
+      1 100% of its prose is also in docs/setup-notes.md
+    ");
+    let linked = [copies[0], copies[1], ("README.md", "[x](docs/setup-notes2.md)")];
+    insta::assert_snapshot!(check(&linked, ""), @"
+    Compress docs/setup-notes2.md: 1 duplicate
+      1 100% of its prose is also in docs/setup-notes.md
+    ");
 }
 
 #[test]
@@ -252,6 +331,8 @@ fn parts_examples_and_code_that_lives_on_elsewhere_are_left_alone() {
         ("docs/snippets/see.md", "[a](./b.md)"),
         ("docs/a/one.md", "[b](../../b/two)"),
         ("docs/b/two.md", "Two"),
+        ("sep/sep-008.rst", "``ModelGen``"),
+        ("site/content/cli.md", "---\nlayout: cli\n---\n[a](#made)\n# CLI"),
         ("faq/one.md", "See [it](#another-question)."),
         ("CLAUDE.md", lists),
         (
@@ -264,6 +345,24 @@ fn parts_examples_and_code_that_lives_on_elsewhere_are_left_alone() {
     let log = moves("c1", &["src/cart.test.js", "tasks/task_2.txt"])
         + &patch("a.rs", &["-struct ModelGen;\n-fn from_embedded()"]);
     assert_eq!(check(&files, &log), "");
+}
+
+#[test]
+fn a_name_that_a_base_class_or_another_project_took_over_is_not_stale() {
+    let removal = moves("c1", &[])
+        + &patch(
+            "a.py",
+            &["-class Loader:\n+class Loader(lib.Loader):", "-    def add_value(self):"],
+        )
+        + &patch("b.py", &["-def extract_first():\n-def extract_all():"]);
+    let later = moves("c2", &[])
+        + &patch(
+            "guide.md",
+            &["-Use `extract_all()`.\n+Use `extract_all()` or `extract_first()`."],
+        );
+    let files = [("guide.md", "`add_value`, `extract_first` and `extract_all`")];
+    let found = check(&files, &format!("{later}{removal}"));
+    assert_eq!(found, "Update guide.md: 1 stale symbol\n  1 `extract_all` was removed in c1\n");
 }
 
 proptest! {

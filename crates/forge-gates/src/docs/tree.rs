@@ -94,6 +94,11 @@ impl<'a> Tree<'a> {
             .or_else(|| only(name(path)).filter(is_telling))
     }
 
+    /// A file whose folders differ from a path's only in case.
+    pub(super) fn in_other_case(&self, path: &str) -> Option<&'a str> {
+        self.called(name(path)).iter().copied().find(|it| it.eq_ignore_ascii_case(path))
+    }
+
     /// Whether a doc may be shown on a site, which has its own ways with links.
     pub(super) fn is_in_site(&self, file: &str) -> bool {
         // A site's settings often lie beside its docs, or in a folder of their own.
@@ -101,6 +106,7 @@ impl<'a> Tree<'a> {
             |part| matches!(part, "docs" | "doc" | "content" | "pages" | "website" | "site");
         (!self.sites.is_empty() && parent(file).split('/').any(is_content))
             || file.ends_with(".mdx")
+            || parent(file).split('/').any(|part| part == "content")
             || ancestors(parent(file)).any(|it| !it.is_empty() && self.sites.contains(it))
     }
 }

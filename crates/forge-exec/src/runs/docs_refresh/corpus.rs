@@ -127,17 +127,22 @@ impl<'a> Corpus<'a> {
         let readings: Vec<_> =
             Vec::from_iter(self.pages.values()).into_par_iter().map(|it| (it, read(it))).collect();
         let suspects = Vec::from_iter(readings.iter().flat_map(|(_, it)| &it.suspects));
-        let (words, paths) = rayon::join(|| self.words(&suspects), || self.paths(&suspects));
+        let (words, paths) = rayon::join(
+            || self.words(suspects.iter().flat_map(|it| it.words())),
+            || self.paths(&suspects),
+        );
         let others = BTreeMap::from([(layout::LESSONS.into(), self.repeated_lessons.clone())]);
-        Ok(Scan::of(readings, &Sightings { words, paths: paths? }, others))
+        let mut scan = Scan::of(readings, &Sightings { words, paths: paths? }, others);
+        scan.spare(&self.words(scan.doomed()));
+        Ok(scan)
     }
 
-    /// Which of the suspects' words the code has.
-    fn words(&self, suspects: &[&Suspect]) -> BTreeSet<String> {
-        let Some(search) = Search::new(suspects.iter().flat_map(|it| it.words())) else {
+    /// Which of some words the code has.
+    fn words<'w>(&self, words: impl Iterator<Item = &'w str>) -> BTreeSet<String> {
+        let Some(search) = Search::new(words) else {
             return BTreeSet::new();
         };
-        let look = |(search, bytes): &mut (Search<'_>, Vec<u8>), file: &Utf8PathBuf| {
+        let look = |(search, bytes): &mut (Search<'w>, Vec<u8>), file: &Utf8PathBuf| {
             let is_code = !links::is_document(file) && !file.as_str().starts_with(".forge/");
             let mut opened =
                 is_code.then(|| File::open(self.project.root.join(file)))?.ok()?.take(MOST_BYTES);

@@ -10,6 +10,7 @@ mod rewriting;
 use camino::Utf8PathBuf;
 use forge_core::docs_refresh::{Outcome, setup};
 use forge_core::journal::Pause;
+use forge_gates::compare::Edit;
 use forge_gates::docs::{Entry, Finding};
 
 use self::corpus::Corpus;
@@ -17,6 +18,7 @@ pub use self::pending::apply;
 use self::rewriting::Desk;
 use super::crew::Crew;
 use super::flow::{Freshness, Ran};
+use crate::effects::host;
 use crate::project::{Ground, Project};
 use crate::{Error, Result};
 
@@ -58,7 +60,7 @@ pub fn refresh(project: &Project, scope: Scope, means: Means) -> Result<Ran<Outc
         let crew = Crew::open(project, KIND, if scope == Scope::All { "all" } else { "memory" })?;
         pause = desk.rewrite(&crew, freshness)?;
         if pause.is_none() {
-            crate::effects::host::narrate(&format!("the rewrites cost {}", crew.run.spent()?));
+            host::narrate(&format!("the rewrites cost {}", crew.run.spent()?));
             crew.run.finish("it proposed its rewrites")?;
         }
     }
@@ -66,14 +68,24 @@ pub fn refresh(project: &Project, scope: Scope, means: Means) -> Result<Ran<Outc
     Ok(Ran { value: outcome, pause })
 }
 
-/// The same for what one task's change made stale, if anything. That change is proven already, so a cap or
-/// a limit only cuts the rewriting short.
+/// The same for what one task's change made stale, if anything. That change is proven already, so no cap,
+/// limit or fault here holds the task up.
 pub(super) fn after_task(crew: &Crew<'_>, ground: &Ground) -> Result<Option<Outcome>> {
+    refresh_change(crew, ground).or_else(|error| match error {
+        Error::Paused(_) | Error::Interrupted => Err(error),
+        _ => {
+            host::narrate(&format!("the docs were not refreshed: {}", error.explained()));
+            Ok(None)
+        }
+    })
+}
+
+fn refresh_change(crew: &Crew<'_>, ground: &Ground) -> Result<Option<Outcome>> {
     let project = crew.project;
     let corpus = Corpus::gather(project, || history::between(project, &ground.base, &ground.work))?;
     let edits = project.worktree()?.edits(&ground.base, &ground.work)?;
     let is_wanted = |entry: &Entry, finding: &Finding| {
-        let is_new = |edit: &forge_gates::compare::Edit| {
+        let is_new = |edit: &Edit| {
             edit.before
                 .as_ref()
                 .is_none_or(|it| it.path != entry.file || !it.text.contains(&finding.subject))

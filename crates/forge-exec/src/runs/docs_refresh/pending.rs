@@ -128,8 +128,14 @@ pub fn apply(project: &Project, caller: Caller) -> Result<Outcome> {
     }
     outcome.private.iter_mut().for_each(|it| it.backup = Some(backup.clone()));
     files::remove(&pending_file(project))?;
-    let kept = outcome.proposal.as_ref().map(|it| &it.reference);
-    project.audit("docs_apply", serde_json::json!({ "ref": kept, "by": project.stamp(caller).by }));
+    // A repository that does not use Forge gets no folder of Forge's.
+    if Project::around(&project.root).is_some() {
+        let kept = outcome.proposal.as_ref().map(|it| &it.reference);
+        project.audit(
+            "docs_apply",
+            serde_json::json!({ "ref": kept, "by": project.stamp(caller).by }),
+        );
+    }
     Ok(outcome)
 }
 
