@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::page::{Form, Mention};
-use super::tree::{ancestors, extension, join, relative};
+use super::tree::{ancestors, extension, join, parent, relative};
 use super::{Genre, Kind, Page, Survey, Suspect, anchor, names};
 
 /// What a site adds to an address to find its page.
@@ -97,6 +97,12 @@ impl Survey<'_> {
             return Some(places);
         }
         let is_memory = matches!(page.genre, Genre::Index | Genre::Note);
+        // A registry shows a package's README with its links led from the repository's root.
+        let is_listing = || {
+            page.file.ends_with("README.md")
+                && !path.starts_with('.')
+                && self.tree.has(&format!("{folder}/package.json"))
+        };
         if address.prefix == "/" {
             places.extend(self.tree.ending(&places[0]).map(str::to_owned));
             places.extend(ancestors(folder).filter_map(|it| join(it, path)));
@@ -114,6 +120,7 @@ impl Survey<'_> {
                     .filter(|_| !path.starts_with("../"))
                     .filter_map(|it| join(it, path)),
             );
+            places.extend(places[0].ends_with(".md").then(|| format!("{}x", places[0])));
             let is_language = |part: &&str| {
                 part.len() == 2 || (part.len() <= 7 && part.find(['-', '_']) == Some(2))
             };
@@ -124,7 +131,7 @@ impl Survey<'_> {
                         .map(|it| own.replacen(&format!("/{language}/"), it, 1)[1..].to_owned()),
                 );
             }
-        } else if is_memory || folder.starts_with('.') {
+        } else if is_memory || folder.starts_with('.') || is_listing() {
             places.extend(join("", path));
         }
         Some(places)
@@ -175,7 +182,11 @@ impl Survey<'_> {
                     .contains(&place.split('/').next()?);
         let is_example =
             || page.line(mention).trim_start_matches(['-', '*', ' ']).starts_with("Example:");
-        if lost.is_none() && (is_doubtful || is_hosted || is_example()) {
+        // A site's build may add whole folders, such as a reference or notebooks.
+        let is_built = is_site
+            && !self.tree.has(parent(place))
+            && (self.tree.namesake(place).is_none() || extension(path) == Some("ipynb"));
+        if lost.is_none() && (is_built || is_doubtful || is_hosted || is_example()) {
             return None;
         }
         let is_literal = lost.as_ref().is_none_or(|(is_literal, _)| *is_literal);

@@ -73,6 +73,8 @@ pub struct Reader {
     /// What the lines of that file may define.
     subject: Option<Subject>,
     in_hunk: bool,
+    /// How many lines the hunk has.
+    lines: usize,
     /// Each name that the hunk removes and adds, with the rest of its line.
     sides: [Vec<(String, String)>; 2],
     /// The names that the commit removes from docs, and adds to them.
@@ -191,6 +193,12 @@ fn follow(
     })
 }
 
+/// Whether two names share four letters in a row.
+fn resembles(old: &str, new: &str) -> bool {
+    let (old, new) = (anchor::letters(old), anchor::letters(new));
+    old.as_bytes().windows(4).any(|part| new.as_bytes().windows(4).any(|it| it == part))
+}
+
 fn heading_key(file: &str, heading: &str) -> String {
     format!("{file}#{}", anchor::letters(heading))
 }
@@ -271,6 +279,7 @@ impl Reader {
     }
 
     fn change(&mut self, side: usize, line: &str) {
+        self.lines += 1;
         match self.subject {
             Some(Subject::Headings(genre)) if side == 0 || genre == Genre::Guide => {
                 let code = line.split('`').skip(1).step_by(if line.contains("``") { 1 } else { 2 });
@@ -303,6 +312,7 @@ impl Reader {
 
     fn end_hunk(&mut self) {
         let [removed, added] = std::mem::take(&mut self.sides);
+        let is_one_line = std::mem::take(&mut self.lines) == 2;
         let only_in = |own: &[(String, String)], other: &[(String, String)]| {
             let others = BTreeSet::from_iter(other.iter().map(|it| &it.0));
             Vec::from_iter(own.iter().filter(|it| !others.contains(&it.0)).cloned())
@@ -311,8 +321,9 @@ impl Reader {
         for (name, rest) in &gone {
             // A rename changes one name, and leaves the rest of its line.
             let mut alike = new.iter().filter(|it| gone.len() == new.len() && it.1 == *rest);
-            let mut successor =
-                alike.next().filter(|_| alike.next().is_none()).map(|it| it.0.clone());
+            let only = alike.next().filter(|_| alike.next().is_none()).map(|it| it.0.clone());
+            // Amid a rewrite, a name with nothing in common is another thing's.
+            let mut successor = only.filter(|it| is_one_line || resembles(name, it));
             let (losses, key) = match self.subject {
                 Some(Subject::Scripts(runner)) => (&mut self.history.scripts, runner.key(name)),
                 Some(Subject::Headings(_)) => {

@@ -333,6 +333,10 @@ fn parts_examples_and_code_that_lives_on_elsewhere_are_left_alone() {
         ("docs/b/two.md", "Two"),
         ("sep/sep-008.rst", "``ModelGen``"),
         ("site/content/cli.md", "---\nlayout: cli\n---\n[a](#made)\n# CLI"),
+        ("docs/c.md", "[a](reference/api.rst) [b](d.md)"),
+        ("docs/d.mdx", "D"),
+        ("ext/package.json", "{}"),
+        ("ext/README.md", "![a](docs/d.mdx)"),
         ("faq/one.md", "See [it](#another-question)."),
         ("CLAUDE.md", lists),
         (
@@ -363,6 +367,22 @@ fn a_name_that_a_base_class_or_another_project_took_over_is_not_stale() {
     let files = [("guide.md", "`add_value`, `extract_first` and `extract_all`")];
     let found = check(&files, &format!("{later}{removal}"));
     assert_eq!(found, "Update guide.md: 1 stale symbol\n  1 `extract_all` was removed in c1\n");
+}
+
+#[test]
+fn a_heading_that_replaces_another_amid_a_rewrite_is_no_fix() {
+    let hunks = [
+        "-## Workflow\n-Old words.\n+## Reviews\n+New words.",
+        "-## Viewing traces\n-Old words.\n+## View traces",
+    ];
+    let files = [("a.md", "[a](#workflow) [b](#viewing-traces)\n## Reviews\n## View traces")];
+    let found = check(&files, &(moves("c1", &[]) + &patch("a.md", &hunks)));
+    assert!(
+        found.contains("2 dead anchors")
+            && found.contains("-> \"view-traces\"")
+            && !found.contains("reviews"),
+        "{found}"
+    );
 }
 
 proptest! {
