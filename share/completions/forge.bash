@@ -541,7 +541,7 @@ _forge() {
             return 0
             ;;
         forge__subcmd__docs__subcmd__refresh)
-            opts="-C -h --json --help"
+            opts="-C -h --scan-only --memory-only --strict --no-model --fresh --apply --setup --json --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

@@ -328,6 +328,13 @@ complete -c forge -n "__fish_forge_using_subcommand hygiene" -l all -d 'List eve
 complete -c forge -n "__fish_forge_using_subcommand hygiene" -l json -d 'Print JSON, errors included'
 complete -c forge -n "__fish_forge_using_subcommand hygiene" -s h -l help -d 'Print help'
 complete -c forge -n "__fish_forge_using_subcommand docs-refresh" -s C -d 'Run as if started in DIR' -r
+complete -c forge -n "__fish_forge_using_subcommand docs-refresh" -l scan-only -d 'Report what is stale, and propose nothing'
+complete -c forge -n "__fish_forge_using_subcommand docs-refresh" -l memory-only -d 'Look only at what agents are told: CLAUDE.md, AGENTS.md, rules, memory files and lessons'
+complete -c forge -n "__fish_forge_using_subcommand docs-refresh" -l strict -d 'Exit with status 1 if anything is found'
+complete -c forge -n "__fish_forge_using_subcommand docs-refresh" -l no-model -d 'Propose only the fixes that need no model'
+complete -c forge -n "__fish_forge_using_subcommand docs-refresh" -l fresh -d 'Ask the model again, even about docs that have not changed'
+complete -c forge -n "__fish_forge_using_subcommand docs-refresh" -l apply -d 'Write the change that was last proposed (a person only)'
+complete -c forge -n "__fish_forge_using_subcommand docs-refresh" -l setup -d 'Add a docs layout and starter semgrep rules, and overwrite nothing'
 complete -c forge -n "__fish_forge_using_subcommand docs-refresh" -l json -d 'Print JSON, errors included'
 complete -c forge -n "__fish_forge_using_subcommand docs-refresh" -s h -l help -d 'Print help'
 complete -c forge -n "__fish_forge_using_subcommand watch; and not __fish_seen_subcommand_from stop list" -s C -d 'Run as if started in DIR' -r

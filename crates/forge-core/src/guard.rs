@@ -122,7 +122,7 @@ pub enum Act {
     OpenTask,
     /// Widening what headless agents may do.
     Grant,
-    /// Writing a flow's proposed change to the project.
+    /// Writing a proposed change to the project.
     Apply,
     /// Starting a flow, unless the project lets agents.
     StartFlow,
@@ -159,7 +159,9 @@ impl Act {
             ("forge", ["force-advance", ..]) => Some(Self::ForceAdvance),
             ("forge", ["accept", ..]) => Some(Self::Accept),
             ("forge", ["cycle", "start", ..]) => Some(Self::StartCycle),
-            ("forge", ["flow", ..]) if arguments.iter().any(|word| word == "--apply") => {
+            ("forge", ["flow" | "docs-refresh", ..])
+                if arguments.iter().any(|word| word == "--apply") =>
+            {
                 Some(Self::Apply)
             }
             ("forge", ["skills", "approve", ..]) => Some(Self::ApproveSkill),
@@ -187,7 +189,7 @@ impl Act {
             Self::StartCycle => "only a person can start a cycle",
             Self::OpenTask => "only a person can open a task before stage 6",
             Self::Grant => "only a person can grant a permission",
-            Self::Apply => "only a person can apply a flow's change",
+            Self::Apply => "only a person can apply a proposed change",
             Self::StartFlow => {
                 "only a person can start a flow while `orchestration.flows_enabled` is off"
             }
@@ -211,7 +213,7 @@ impl Act {
                 "ask them to type `/forge:cycle start`, or to run `forge cycle start` in their own terminal"
             }
             Self::Apply => {
-                "ask them to type `/forge:flow <name> --apply`, or to run `forge flow <name> --apply` in their own terminal, with the same inputs"
+                "ask them to give the same command with `--apply` themselves, as a slash command or in their own terminal"
             }
             Self::StartFlow => {
                 "ask them to type `/forge:flow <name>`, or to run `forge flow <name>` in their own terminal"

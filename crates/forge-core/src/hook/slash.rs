@@ -169,7 +169,7 @@ const UPKEEP: [Slash; 5] = [
     ),
     slash(
         "docs-refresh",
-        "[--scan-only] [--memory-only] [--setup]",
+        "[--scan-only] [--memory-only] [--apply] [--setup]",
         "Find what is stale in the docs and memory",
         Action::Delegate,
     ),

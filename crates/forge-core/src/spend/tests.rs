@@ -116,7 +116,7 @@ fn the_config_sets_some_caps_and_names_a_mistake() {
     insta::assert_snapshot!(texts.map(read).join("\n"), @"
     $100.00 $250.00 $2500.00
     $100.00 $0.50 $2500.00
-    cost_cap: unknown field `daily`, expected one of `run_usd`, `daily_usd`, `monthly_usd` at line 1 column 12
+    cost_cap: unknown field `daily`, expected one of `run_usd`, `daily_usd`, `monthly_usd`, `background_usd` at line 1 column 12
     cost_cap.run_usd: invalid value: floating point `-1.0`, expected a number of dollars, such as 1.20 at line 1 column 21
     ");
 }

@@ -128,7 +128,7 @@ fn every_slash_command_answers_through_the_client() {
         ("watch-stop", "The Observer is off"),
         ("health-check", "it denied a write of code"),
         ("code-hygiene", "forge continue "),
-        ("docs-refresh", "forge continue "),
+        ("docs-refresh --scan-only", "Run `forge docs-refresh --scan-only`"),
     ];
     let mut names = Vec::new();
     for (typed, expected) in briefs.chain(others.map(|(typed, text)| (typed, text.to_owned()))) {
