@@ -7,6 +7,7 @@ mod fixture;
 mod hook;
 mod measure;
 mod memory;
+mod observer;
 mod trace;
 
 fn main() {
@@ -17,6 +18,7 @@ fn main() {
         ("evidence", evidence::run),
         ("trace", trace::run),
         ("memory", memory::run),
+        ("observer", observer::run),
         ("docs", docs::run),
     ];
     println!("| Case | Forge | Beside | Its time | Ratio | Target |\n|---|--:|---|--:|--:|--:|");

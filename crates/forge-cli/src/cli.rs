@@ -25,22 +25,22 @@ pub struct Cli {
     command: Command,
 }
 
-const AFTER_HELP: &str = "Start with `forge install`, then `forge init` in a project.\n\
+const AFTER_HELP: &str = "Try `forge verify` in any repository. `forge COMMAND --help` says more.\n\
     Exit status: 0 done or passed, 1 a verdict against, 2 bad usage or input,\n3 waiting or paused.";
 
 #[derive(Debug, Subcommand)]
 enum Command {
-    /// Register the plugin with Claude Code, or bring it up to date
+    /// Add the plugin to Claude Code, or bring it up to date
     Install(install::Install),
-    /// Remove the plugin from Claude Code, or with --purge all that Forge stored
+    /// Remove the plugin, or with --purge all that Forge stored
     Uninstall(uninstall::Args),
     /// Set this folder up as a Forge project
     Init(init::Args),
-    /// Take over an existing project at the stage that its work supports (a person only)
+    /// Take over an existing project where it stands (a person only)
     Adopt(adopt::Args),
-    /// Say what kind of product this is (a person only), or list the kinds
+    /// List the kinds of product, or choose one (a person only)
     SetProfile(set_profile::Args),
-    /// Show the stage, task, blockers, recent history and next command
+    /// Show the stage, task, blockers and next command
     Status,
     /// Print what to do at a stage
     Brief(brief::Args),
@@ -54,37 +54,37 @@ enum Command {
     Check(check::Args),
     /// Follow each requirement to its tasks, code and tests
     Trace(trace::Args),
-    /// Compare the change with its baseline, test by test, and print the Evidence Bundle
+    /// Compare the change with its baseline, test by test
     Verify(verify::Args),
     /// Have four reviewers read a change, and merge what they find
     Review(review::Args),
     /// List, plan or run a graph of prompts and commands
     Flow(flow::Args),
-    /// Work stage after stage with headless agents, and move on only through the gates
+    /// Work stage after stage, and move on only through the gates
     Autopilot(autopilot::Args),
     /// Slice the plan's tasks into sprints
     #[command(subcommand)]
     Sprint(sprint::Command),
-    /// Agree to a changed requirement or to removed tests (a person only)
+    /// Agree to a changed requirement or lost tests (a person only)
     Accept(accept::Args),
     /// Record a decision or a reflection
     Note(note::Args),
     /// Go back to a stage that has passed
     Reopen(reopen::Args),
-    /// Work with cycles
+    /// Start the next cycle after a release
     #[command(subcommand)]
     Cycle(cycle::Command),
-    /// Explain a criterion, stage, requirement, rule, lesson tag or blocker
+    /// Explain a criterion, stage, requirement, rule, tag or blocker
     Why(why::Args),
-    /// Work with the rules that an agent is told of and held to
+    /// Add and list the rules that an agent is held to
     Rules(rules::Args),
-    /// Work with what has been learned
+    /// Add, list, vote on and recall what has been learned
     Lessons(lessons::Args),
-    /// Decide on the skills that Forge has mined from work that passed
+    /// Approve or reject the skills mined from work that passed
     Skills(skills::Args),
-    /// Share the lessons, skills and workflows that have proved themselves with your other projects
+    /// Share what has proved itself with your other projects
     Graduate(graduate::Args),
-    /// Look the lessons over for decay, duplicates and contradictions, and keep the day's digest
+    /// Look the lessons over for decay, repeats and contradictions
     #[command(alias = "dreamer-run")]
     Dream(dream::Args),
     /// Write the cycle's retrospective from the record
@@ -92,41 +92,41 @@ enum Command {
     /// Run the analysers that fit, and score the code from 0 to 100
     #[command(alias = "code-hygiene")]
     Hygiene(hygiene::Args),
-    /// Find what is dead, stale, repeated or bloated in docs, memory files and lessons
+    /// Find what is dead, stale or bloated in docs and memory files
     DocsRefresh(docs_refresh::Args),
-    /// Have the Observer note risky changes, changes with no test, and drift from the spec
+    /// Have the Observer note risky or untested changes, and drift
     Watch(watch::Args),
-    /// Test the installed hook and the stores: healthy, degraded or failing
+    /// Test the hook and the stores: healthy, degraded or failing
     #[command(alias = "health-check")]
     Health,
-    /// Write one HTML page of the pipeline, the trace, the evidence, the runs and their cost
+    /// Write one HTML page of the pipeline, trace, evidence and runs
     Report(report::Args),
     /// Show what headless agents have spent, against the caps
     Cost,
     /// Examine the installation and the project, and name each fix
     Doctor,
-    /// Settle conflicted or damaged state and receipts by judging again
+    /// Settle conflicted state and receipts by judging again
     Repair,
     /// Take one task from a sentence to a proven commit
     Do(work::Args),
     /// List, park, resume, spawn, complete or abandon tasks
     #[command(subcommand)]
     Task(task::Command),
-    /// Work through BACKLOG.md on the branch forge/run, and keep only what the checks accept
+    /// Work through BACKLOG.md, and keep only what the checks accept
     Run(backlog::Args),
-    /// Bring the loop's finished tasks onto your branch, and verify them there
+    /// Bring the loop's finished tasks onto your branch
     Land(land::Args),
     /// Show the latest loop's iterations
     Log(log::Args),
     /// Ask whatever is running here to stop before its next step
     Stop,
-    /// Print one line on the task or stage, for Claude Code's status line
+    /// Print one line for Claude Code's status line
     Statusline,
     /// Go on with a command that is waiting or still at work
     Continue(proceed::Args),
     /// Print a script that completes Forge's commands in a shell
     Completions(completions::Args),
-    /// Print the JSON Schema of the config or of flows, for an editor
+    /// Print the JSON Schema of the config or of flows
     Schema(schema::Args),
     /// Run a long command apart from the agent's shell
     #[command(hide = true)]

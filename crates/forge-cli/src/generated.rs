@@ -2,11 +2,10 @@
 //! repository's own marketplace. `UPDATE_DOCS=1 cargo test -p forge-cli` rewrites them.
 
 use camino::{Utf8Path, Utf8PathBuf};
-use clap::{Command, CommandFactory};
+use clap::Command;
 use clap_complete::Shell;
 use forge_exec::effects::files;
 
-use crate::cli::Cli;
 use crate::commands::{completions, schema};
 
 /// The folders that hold nothing else.
@@ -21,7 +20,7 @@ fn commands(command: &Command) -> Vec<Command> {
 }
 
 fn all() -> Vec<Command> {
-    let mut root = Cli::command().term_width(80);
+    let mut root = crate::overview::command().term_width(80);
     root.build();
     commands(&root)
 }

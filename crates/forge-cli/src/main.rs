@@ -5,6 +5,7 @@ mod commands;
 #[cfg(test)]
 mod generated;
 mod output;
+mod overview;
 mod plugin;
 mod render;
 
@@ -22,6 +23,6 @@ fn main() -> ExitCode {
         Err(error) if error.use_stderr() && std::env::args_os().any(|word| word == "--json") => {
             Output::usage(&error, Format::Json).print()
         }
-        Err(error) => error.exit(),
+        Err(error) => overview::command().try_get_matches().err().unwrap_or(error).exit(),
     }
 }

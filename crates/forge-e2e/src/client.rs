@@ -75,6 +75,16 @@ impl Sandbox {
         .collect()
     }
 
+    /// The IDs of the processes that are the project's Observer. Only Linux shows them.
+    pub fn observers(&self) -> Vec<String> {
+        let is_observer = |entry: &std::fs::DirEntry| {
+            let line = std::fs::read_to_string(entry.path().join("cmdline")).unwrap_or_default();
+            line.ends_with(&format!("{}\0watch\0serve\0", self.root))
+        };
+        let all = std::fs::read_dir("/proc").unwrap().flatten();
+        all.filter(is_observer).map(|entry| entry.file_name().into_string().unwrap()).collect()
+    }
+
     /// Sends a prompt, and lets the model take these turns.
     pub fn converse(&self, prompt: &str, turns: Vec<Turn>) -> Conversation {
         self.converse_with(&Model::scripted(turns), prompt, &PERMISSIONS)

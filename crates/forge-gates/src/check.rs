@@ -150,7 +150,7 @@ impl CheckRun {
         let failed = self.count(Outcome::Failed);
         let (verdict, cause, fix) = match &self.ending {
             Ending::NotRun => {
-                unknown("has not run on these files".into(), "run the gate to run it")
+                unknown("has not run on these files".into(), "run `forge gate`, which runs it")
             }
             Ending::Killed => unknown(
                 "was killed by a signal".into(),

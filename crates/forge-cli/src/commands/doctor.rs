@@ -34,7 +34,8 @@ pub fn examine<V: Serialize + Display>(
                 } else {
                     it.condition.to_string()
                 };
-                _ = writeln!(text, "{mark:<8} {:<8} {}", it.subject, it.message);
+                let message = it.message.replace('\n', &format!("\n{:18}", ""));
+                _ = writeln!(text, "{mark:<8} {:<8} {message}", it.subject);
                 it.fix.iter().for_each(|fix| _ = writeln!(text, "{:17} fix: {fix}", ""));
             }
             text + &format!("Forge is {verdict}.\n")

@@ -4,9 +4,10 @@
 mod notes;
 pub mod reading;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, VecDeque};
 use std::fmt;
 
+use forge_gates::compare::Edit;
 use forge_gates::digest::Digest;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
@@ -18,6 +19,7 @@ use crate::hook::context::clip;
 /// How many notes one conversation starts with, and how long each may be.
 const TOLD: usize = 8;
 const LINE: usize = 240;
+const KNOWN: usize = 500;
 /// For how long commits that raised no note still count as part of the work in hand.
 const QUIET_WORK: SignedDuration = SignedDuration::from_hours(24);
 /// The least time between two readings by a model.
@@ -32,6 +34,8 @@ pub struct Note {
     pub subject: String,
     /// What was seen.
     pub message: String,
+    /// The digest of the files that it is about, as they stood.
+    pub state: Digest,
 }
 
 /// The sorts of note, the gravest first.
@@ -65,6 +69,9 @@ pub struct Notebook {
     /// The notes that still stand.
     notes: Vec<Note>,
     shown: BTreeSet<(Kind, String)>,
+    /// The latest notes that were shown, whole. One that comes back as it was, as after a switch of
+    /// branch, is not new.
+    known: VecDeque<Digest>,
     /// The latest question to a model, and when it was put.
     asked: Option<(Digest, Timestamp)>,
     /// When a question that had to wait may be put.
@@ -90,13 +97,13 @@ impl Notebook {
         if is_settled { latest } else { began }.clone()
     }
 
-    /// Takes in a look. A note that no longer stands is withdrawn, and is new if it comes back.
+    /// Takes in a look. A note that no longer stands is withdrawn.
     /// A model's doubts last while their requirements are among those `in_question`.
     pub fn enter(&mut self, span: [Mark; 2], mut notes: Vec<Note>, in_question: &[String]) {
         let lasts = |note: &Note| note.kind == Kind::Doubt && in_question.contains(&note.subject);
         notes.extend(self.notes.drain(..).filter(lasts));
         self.span = Some(span);
-        self.due = None;
+        self.due = self.due.filter(|_| !in_question.is_empty());
         self.replace(notes);
     }
 
@@ -143,6 +150,7 @@ impl Notebook {
         let keys = Vec::from_iter(told.iter().map(|note| note.key()));
         let text = (!keys.is_empty()).then_some(text);
         self.shown.extend(keys);
+        self.remember();
         text
     }
 
@@ -151,11 +159,30 @@ impl Notebook {
         notes.dedup_by_key(|note| note.key());
         let standing = BTreeSet::from_iter(notes.iter().map(Note::key));
         self.shown.retain(|key| standing.contains(key));
+        let returned = notes.iter().filter(|note| self.known.contains(&note.digest()));
+        self.shown.extend(returned.map(Note::key));
         self.notes = notes;
+        self.remember();
+    }
+
+    fn remember(&mut self) {
+        let shown = self.notes.iter().filter(|note| self.shown.contains(&note.key()));
+        let news = Vec::from_iter(shown.map(Note::digest).filter(|it| !self.known.contains(it)));
+        self.known.extend(news);
+        self.known.drain(..self.known.len().saturating_sub(KNOWN));
     }
 }
 
 impl Note {
+    fn new(kind: Kind, subject: impl ToString, message: String, about: &[&Edit]) -> Self {
+        let state = Digest::of_parts(about.iter().map(|edit| edit.text_after()));
+        Self { kind, subject: subject.to_string(), message, state }
+    }
+
+    fn digest(&self) -> Digest {
+        Digest::of_parts([self.to_string(), self.state.to_string()])
+    }
+
     fn key(&self) -> (Kind, String) {
         (self.kind, self.subject.clone())
     }
@@ -186,7 +213,7 @@ mod tests {
 
     fn note(kind: Kind, subject: impl ToString) -> Note {
         let subject = subject.to_string();
-        Note { kind, message: format!("<{subject}>"), subject }
+        Note::new(kind, &subject, format!("<{subject}>"), &[])
     }
 
     #[test]
@@ -214,6 +241,18 @@ mod tests {
         assert_eq!(book.notes().len(), 1);
         book.enter([mark("a", 0), mark("a", 1)], Vec::new(), &[]);
         assert_eq!(book.notes(), []);
+    }
+
+    #[test]
+    fn a_note_that_comes_back_is_new_only_if_its_file_differs() {
+        let mut book = Notebook::default();
+        let told = [Some("a"), Some("b"), None, Some("b"), None, Some("c")].map(|text| {
+            let about =
+                |text| Note::new(Kind::Risk, "x", "x".into(), &[&Edit::new("x", None, Some(text))]);
+            book.enter([mark("a", 0), mark("a", 1)], Vec::from_iter(text.map(about)), &[]);
+            book.tell().is_some()
+        });
+        assert_eq!(told, [true, false, false, false, false, true]);
     }
 
     proptest! {

@@ -3,9 +3,11 @@
 use camino::Utf8Path;
 use forge_gates::catalog::Catalog;
 use forge_gates::compare::Edit;
+use forge_gates::id::Id;
 use forge_gates::risk::Risk;
 use forge_gates::source;
 use forge_gates::trace::{ProblemKind, Status, Trace};
+use forge_memory::secrets;
 
 use super::{Kind, Note};
 use crate::config::Ratings;
@@ -29,48 +31,65 @@ pub struct Sight<'a> {
 
 /// The notes that a change calls for.
 pub fn notes(sight: Sight<'_>) -> Vec<Note> {
-    let files = sight.edits.iter().map(|edit| ChangedFile::new(edit, sight.ratings));
-    let risks = files.filter(|file| file.risk == Risk::Red).map(|file| Note {
-        kind: Kind::Risk,
-        message: format!("{} changed, and {}", file.path, file.reason),
-        subject: file.path.into_string(),
-    });
-    risks.chain(drift(sight)).chain(untested(sight)).collect()
+    let matters = |edit: &&Edit| {
+        edit.paths().count() > 1
+            || !source::is_same_code(edit.path(), [edit.text_before(), edit.text_after()])
+    };
+    let edits = Vec::from_iter(sight.edits.iter().filter(matters));
+    let risks = edits.iter().filter_map(|edit| risk(edit, sight.ratings));
+    risks.chain(drift(sight)).chain(untested(&edits, sight.unnamed)).collect()
 }
 
-fn untested(Sight { edits, unnamed, .. }: Sight<'_>) -> Vec<Note> {
-    let note =
-        |subject: &str, message| Note { kind: Kind::Untested, subject: subject.into(), message };
-    let mut notes = Vec::from_iter(
-        unnamed
-            .iter()
-            .map(|path| note(path.as_str(), format!("{path} changed, and no test names it"))),
-    );
+fn risk(edit: &Edit, ratings: &Ratings) -> Option<Note> {
+    let keys = |text| secrets::redact_issued(text).matches(secrets::REDACTED).count();
+    let ChangedFile { path, risk, reason, .. } = ChangedFile::new(edit, ratings);
+    let message =
+        if keys(edit.text_after()) > keys(edit.text_before()) && !source::is_test_file(&path) {
+            format!("{path} gains what looks like a credential, and git does not ignore it")
+        } else {
+            (risk == Risk::Red).then(|| format!("{path} changed, and {reason}"))?
+        };
+    Some(Note::new(Kind::Risk, path, message, &[edit]))
+}
+
+fn untested(edits: &[&Edit], unnamed: &[&Utf8Path]) -> Vec<Note> {
+    let note = |edit: &&Edit, what: &str| {
+        Note::new(Kind::Untested, edit.path(), format!("{} {what}", edit.path()), &[edit])
+    };
+    let tests = Vec::from_iter(edits.iter().map(|edit| {
+        let digests = |text| {
+            Vec::from_iter(source::read_tests(edit.path(), text).into_iter().map(|it| it.digest))
+        };
+        (edit, digests(edit.text_before()), digests(edit.text_after()))
+    }));
     let is_code =
         |edit: &&Edit| edit.after.is_some() && edit.lines() > 0 && source::is_program(edit.path());
-    let others =
-        edits.iter().filter(is_code).map(Edit::path).filter(|path| !unnamed.contains(path));
-    let others = Vec::from_iter(others.map(Utf8Path::as_str));
-    if !others.is_empty() && !edits.iter().any(changes_tests) {
-        let more =
-            others.len().checked_sub(NAMED + 1).map(|rest| format!(" and {} more", rest + 1));
-        let named = others[..others.len().min(NAMED)].join(", ") + &more.unwrap_or_default();
-        notes.push(note("", format!("{named} changed, and no test did")));
+    let (lone, others): (Vec<_>, Vec<_>) =
+        edits.iter().copied().filter(is_code).partition(|edit| unnamed.contains(&edit.path()));
+    let mut notes =
+        Vec::from_iter(lone.iter().map(|edit| note(edit, "changed, and no test names it")));
+    // Tests that only moved to another file are not lost.
+    if tests.iter().map(|(_, old, new)| old.len() as i64 - new.len() as i64).sum::<i64>() > 0 {
+        let losers = tests.iter().filter(|(_, old, new)| old.len() > new.len());
+        notes.extend(losers.map(|(edit, old, new)| {
+            note(edit, &format!("lost {} of its {} tests", old.len() - new.len(), old.len()))
+        }));
+    }
+    // A file may hold both code and its tests.
+    let is_tested =
+        tests.iter().any(|(edit, old, new)| source::is_test_file(edit.path()) || old != new);
+    if !others.is_empty() && !is_tested {
+        let named =
+            Vec::from_iter(others.iter().take(NAMED).map(|edit| edit.path().as_str())).join(", ");
+        let more = (others.len() > NAMED).then(|| format!(" and {} more", others.len() - NAMED));
+        let message = format!("{named}{} changed, and no test did", more.unwrap_or_default());
+        notes.push(Note::new(Kind::Untested, "", message, &others));
     }
     notes
 }
 
-/// A file may hold both code and its tests.
-fn changes_tests(edit: &Edit) -> bool {
-    let tests = |text| {
-        Vec::from_iter(source::read_tests(edit.path(), text).into_iter().map(|test| test.digest))
-    };
-    source::is_test_file(edit.path()) || tests(edit.text_before()) != tests(edit.text_after())
-}
-
 fn drift(Sight { edits, trace, .. }: Sight<'_>) -> Vec<Note> {
-    let note =
-        |id: &dyn ToString, message| Note { kind: Kind::Drift, subject: id.to_string(), message };
+    let note = |id: &Id, message| Note::new(Kind::Drift, id, message, &[]);
     let is_changed = |file: &Utf8Path| edits.iter().any(|edit| edit.path() == file);
     let problems = trace.problems.iter().filter(|problem| match problem.kind {
         ProblemKind::Unaccepted | ProblemKind::Reworded => true,
@@ -122,6 +141,24 @@ mod tests {
         ");
         edits.push(Edit::new("tests/test_a.py", Some("a"), Some("b")));
         insta::assert_snapshot!(check(&edits, &[]), @"risky: src/auth.py changed, and its path is about authentication");
+    }
+
+    #[test]
+    fn lost_tests_and_new_keys_are_noted_and_comments_are_not() {
+        let test = "def test_a():\n    assert a()\n";
+        let edits = [
+            Edit::new("src/auth.py", Some("a = 1"), Some("# Why.\na = 1")),
+            Edit::new("tests/test_a.py", Some(test), None),
+            Edit::new(".env", None, Some("KEY=ghp_madeUpForThisTest")),
+        ];
+        insta::assert_snapshot!(check(&edits, &["src/auth.py"]), @"
+        risky: .env gains what looks like a credential, and git does not ignore it
+        no test: tests/test_a.py lost 1 of its 1 tests
+        ");
+        assert_eq!(
+            check(&[edits[1].clone(), Edit::new("tests/test_b.py", None, Some(test))], &[]),
+            ""
+        );
     }
 
     #[test]

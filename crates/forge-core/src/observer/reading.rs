@@ -89,10 +89,8 @@ impl<'a> Question<'a> {
         let subjects = self.subjects();
         let asked = reading.conflicts.into_iter().filter(|it| subjects.contains(&it.id));
         asked
-            .map(|Conflict { id, how }| Note {
-                kind: Kind::Doubt,
-                message: format!("{id}: {}", clip(&how, 400)),
-                subject: id,
+            .map(|Conflict { id, how }| {
+                Note::new(Kind::Doubt, &id, format!("{id}: {}", clip(&how, 400)), &[])
             })
             .collect()
     }

@@ -135,7 +135,9 @@ fn settings_that_silence_forge_and_a_shadowed_name_are_cured() {
     let settings = ".claude/settings.json";
     ward.project.write(settings, r#"{"disableAllHooks": true}"#);
     let fix = ward.diagnose("broken", "hooks", "turns all hooks off");
-    ward.project.write(fix.strip_prefix("remove `disableAllHooks` from ").unwrap(), "{}");
+    ward.project.write(fix.strip_prefix("remove `disableAllHooks` from ").unwrap(), "{");
+    let fix = ward.diagnose("degraded", "settings", "not valid JSON");
+    ward.project.write(fix.strip_prefix("correct ").unwrap(), "{}");
     ward.is_well();
 
     let off = r#"{"enabledPlugins": {"forge@forge": false}}"#;

@@ -2,8 +2,6 @@
 
 use forge_e2e::{Model, Sandbox, bash, program, say, workspace};
 
-use crate::watch::observers;
-
 #[test]
 fn the_repository_is_a_marketplace_that_asks_once_for_the_programs() {
     let mut project = Sandbox::initialised();
@@ -74,7 +72,7 @@ fn purge_lists_then_removes_all_but_documents_and_unmerged_work() {
         .exits(0)
         .says("this will")
         .says("  refs/heads/forge/run");
-    assert_eq!(observers(&project), [""; 0]);
+    assert_eq!(project.observers(), [""; 0]);
     let left = project.sh("grep -rs forge .git/config .git/info; ls -A ~/.forge; git worktree list | wc -l; find . ~/.claude -name '*forge*' -not -path './.git/*refs/*' -o -name gate.json");
     assert_eq!(left.stdout, "another-program.toml\n1\n");
     assert!(project.has("pipeline/01-srs/srs.md"));

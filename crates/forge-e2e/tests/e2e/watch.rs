@@ -5,16 +5,6 @@ use std::time::{Duration, Instant};
 use forge_e2e::{Model, Ran, Sandbox, program, reply, say};
 use serde_json::{Value, json};
 
-/// The processes that are a project's Observer. Only Linux shows them.
-pub fn observers(project: &Sandbox) -> Vec<String> {
-    let all = std::fs::read_dir("/proc").unwrap().flatten();
-    let is_observer = |entry: &std::fs::DirEntry| {
-        let line = std::fs::read_to_string(entry.path().join("cmdline")).unwrap_or_default();
-        line.ends_with(&format!("{}\0watch\0serve\0", project.root))
-    };
-    all.filter(is_observer).map(|entry| entry.file_name().into_string().unwrap()).collect()
-}
-
 #[track_caller]
 fn eventually(mut holds: impl FnMut() -> bool) {
     let began = Instant::now();
@@ -44,7 +34,7 @@ fn its_notes_reach_the_next_conversation_once_and_it_runs_once() {
             .spawn()
     });
     starts.into_iter().for_each(|child| assert!(child.unwrap().wait().unwrap().success()));
-    eventually(|| observers(&project).len() == 1);
+    eventually(|| project.observers().len() == 1);
     project.forge(&["status"]).says("Observer: running");
 
     project.write("src/new/billing.rs", "pub fn charge() {}\n").commit();
@@ -65,7 +55,7 @@ fn its_notes_reach_the_next_conversation_once_and_it_runs_once() {
     assert!(!project.converse("Hello.", vec![]).text().contains("Observer"));
 
     project.converse("/forge:watch-stop", vec![]);
-    assert_eq!(observers(&project), [""; 0]);
+    assert_eq!(project.observers(), [""; 0]);
     start(&project);
     project.forge(&["status"]).says("Observer: off");
 }
@@ -73,14 +63,16 @@ fn its_notes_reach_the_next_conversation_once_and_it_runs_once() {
 #[test]
 fn it_outlasts_a_restart_of_the_machine_and_ends_with_its_project() {
     let project = Sandbox::example();
-    project.forge(&["watch"]).exits(0);
-    project.sh(&format!("kill -9 {}", observers(&project)[0]));
+    project.write("src/auth.rs", "pub fn check() {}\n").forge(&["watch"]).exits(0);
+    eventually(|| notes(&project).contains("risky"));
+    project.sh(&format!("kill -9 {}", project.observers()[0]));
     eventually(|| project.forge(&["status"]).stdout.contains("Observer: not running"));
-    start(&project);
+    project.sh("rm src/auth.rs");
+    assert!(!start(&project).to_string().contains("risky"));
     eventually(|| project.forge(&["status"]).stdout.contains("Observer: running"));
     // A look that is under way may still write to the store.
     eventually(|| std::fs::remove_dir_all(&project.root).is_ok());
-    eventually(|| observers(&project).is_empty());
+    eventually(|| project.observers().is_empty());
 }
 
 #[test]
@@ -90,10 +82,10 @@ fn the_kill_switch_stops_it_and_with_no_client_nothing_starts() {
         Ran::from(project.command(program("forge")).arg("watch").env(name, value).output().unwrap())
     };
     with("FORGE_CLAUDE", "absent").exits(0).says("Nothing was started");
-    assert!(observers(&project).is_empty() && !project.has(".git/forge"));
+    assert!(project.observers().is_empty() && !project.has(".git/forge"));
     with("FORGE_NO_BACKGROUND", "0").exits(0).says("is watching");
     with("FORGE_NO_BACKGROUND", "1").exits(0).says("FORGE_NO_BACKGROUND is set");
-    assert_eq!(observers(&project), [""; 0]);
+    assert_eq!(project.observers(), [""; 0]);
 }
 
 #[test]

@@ -91,7 +91,7 @@ pub fn why(project: &Project, topic: Option<&str>) -> Result<Vec<Explanation>> {
         return Ok(found);
     }
     let hint = prose::nearest(topic, known.iter().map(String::as_str)).map_or(
-        "name one such as G1-003, 6 or REQ-001, or add `--deep` to ask a model".into(),
+        "`forge gate`, `trace`, `rules` and `lessons` list those; with `--deep`, a model takes any question".into(),
         |name| format!("did you mean `{name}`?"),
     );
     let problem =

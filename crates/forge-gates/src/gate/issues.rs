@@ -208,7 +208,10 @@ pub(super) fn regressions(subject: Subject<'_>, file: &str) -> Findings {
             Finding::at(location, format!("the fix for {name} names no test that passed"), fix)
         } else {
             let message = format!("the test of the fix for {name} has not been run on these files");
-            Finding { verdict: Verdict::Unknown, ..Finding::at(location, message, "run the gate") }
+            Finding {
+                verdict: Verdict::Unknown,
+                ..Finding::at(location, message, "run `forge gate`, which runs it")
+            }
         };
         Some(finding.about(name))
     };

@@ -148,6 +148,16 @@ pub fn read_tests_where(
     outline(&code, path).finish(keep)
 }
 
+/// Whether two texts of a file differ at most in comments and layout. In a language that has no
+/// reader, they must be equal.
+pub fn is_same_code(path: &Utf8Path, texts: [&str; 2]) -> bool {
+    let digest = |text| {
+        let code = Code::new(Language::of(path)?, text)?;
+        Some(fingerprint::Fingerprinter::new(&code).digest(code.all()))
+    };
+    texts[0] == texts[1] || digest(texts[0]).is_some_and(|it| Some(it) == digest(texts[1]))
+}
+
 /// The functions of a file of test code that holds no test, read as if they were tests.
 pub fn read_helpers(path: &Utf8Path, text: &str) -> Vec<TestCase> {
     let language = Language::of(path).filter(|_| is_test_file(path));

@@ -1,6 +1,6 @@
 //! Claude Code itself: its version, its login, its settings and other plugins' hooks.
 
-use camino::{Utf8Path, Utf8PathBuf};
+use camino::Utf8Path;
 use forge_core::health::client::{self, Failure, Plugin};
 use forge_core::health::{Chart, Condition};
 use forge_gates::prose::excerpt;
@@ -72,20 +72,30 @@ pub(super) fn examine(chart: &mut Chart, patient: Patient<'_>) -> Option<Vec<Plu
     Some(plugins)
 }
 
-/// The nearest file that sets the key decides.
 fn settings(chart: &mut Chart, folder: &Utf8Path) {
     #[derive(Deserialize)]
     #[serde(rename_all = "camelCase")]
     struct Settings {
-        disable_all_hooks: bool,
+        disable_all_hooks: Option<bool>,
     }
     let own =
         ["settings.local.json", "settings.json"].map(|name| folder.join(".claude").join(name));
-    let read = |file: Utf8PathBuf| {
-        Some((serde_json::from_str::<Settings>(&files::read(&file).ok()??).ok()?, file))
-    };
-    let mut files = own.into_iter().chain([host::client_home().join("settings.json")]);
-    if let Some((Settings { disable_all_hooks: true }, file)) = files.find_map(read) {
+    // The nearest file that sets the key decides.
+    let mut decided = None;
+    for file in own.into_iter().chain([host::client_home().join("settings.json")]) {
+        let Some(text) = files::read(&file).ok().flatten().filter(|it| !it.trim().is_empty())
+        else {
+            continue;
+        };
+        match serde_json::from_str::<Settings>(&text) {
+            Ok(settings) => decided = decided.or(settings.disable_all_hooks.map(|off| (off, file))),
+            Err(cause) => {
+                let message = format!("Claude Code's settings are not valid JSON: {cause}");
+                chart.ill("settings", Condition::Degraded, message, format!("correct {file}"));
+            }
+        }
+    }
+    if let Some((true, file)) = decided {
         let fix = format!("remove `disableAllHooks` from {file}");
         chart.ill("hooks", Condition::Broken, "a setting turns all hooks off, Forge's too", fix);
     }

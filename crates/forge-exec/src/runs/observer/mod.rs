@@ -133,6 +133,10 @@ impl<'a> Observer<'a> {
     /// For a conversation that starts: runs it if it should be running, and gives its news.
     pub fn greet(self) -> Result<Option<String>> {
         let Some(wish) = self.wish() else { return Ok(None) };
+        // The files may have changed since the latest look.
+        if self.notebook().waiting().next().is_some() {
+            self.have_a_look(Asking::Never)?;
+        }
         match (background::is_allowed(), self.is_running()?) {
             (Err(Excuse::TurnedOff), true) => _ = self.end(),
             (Ok(()), false) => self.launch(&wish)?,
@@ -165,7 +169,7 @@ impl<'a> Observer<'a> {
         command.args(["-C", self.project.root.as_str(), "watch", "look"]);
         command.args((asking == Asking::Never).then_some("--no-model"));
         // A look that fails says why in the log, and the next change gets another.
-        let status = command.stdout(Stdio::null()).stderr(log).status();
+        let status = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(log).status();
         status.map(drop).map_err(Error::io("run", program))
     }
 
