@@ -98,8 +98,14 @@ impl Output {
     }
 
     pub fn print(self) -> ExitCode {
-        _ = std::io::stderr().write_all(self.stderr.as_bytes());
-        match std::io::stdout().write_all(self.stdout.as_bytes()) {
+        _ = std::io::stderr().write_all(host::fitted(&self.stderr, &std::io::stderr()).as_bytes());
+        // JSON is for a program, even on a terminal.
+        let stdout = if self.stdout.starts_with('{') {
+            self.stdout.as_str().into()
+        } else {
+            host::fitted(&self.stdout, &std::io::stdout())
+        };
+        match std::io::stdout().write_all(stdout.as_bytes()) {
             Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
                 host::narrate(&format!("cannot write the output: {error}"));
                 ExitCode::from(Exit::Bad as u8)

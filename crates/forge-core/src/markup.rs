@@ -22,6 +22,36 @@ pub fn printable_json(json: String) -> String {
     json.chars().map(spell).collect()
 }
 
+/// Breaks lines between words to fit a terminal, and indents what follows. Tables, fenced blocks and
+/// commands in backticks stay whole, so that they can be copied.
+pub fn wrapped(text: &str, columns: usize) -> String {
+    let (mut out, mut is_fenced) = (String::new(), false);
+    for line in text.split_inclusive('\n') {
+        is_fenced ^= line.starts_with("```");
+        if is_fenced || line.trim_start().starts_with('|') {
+            out.push_str(line);
+            continue;
+        }
+        let depth = line.len() - line.trim_start_matches(' ').len();
+        let (mut used, mut is_code) = (0, false);
+        let words = line.split_inclusive(|c| {
+            is_code ^= c == '`';
+            c == ' ' && !is_code
+        });
+        for word in words {
+            let width = word.trim_end().chars().count();
+            if width > 0 && used > depth + 2 && used + width > columns {
+                out.truncate(out.trim_end_matches(' ').len());
+                out.extend(["\n", &" ".repeat(depth + 2)]);
+                used = depth + 2;
+            }
+            out.push_str(word);
+            used += word.chars().count();
+        }
+    }
+    out
+}
+
 /// The pieces of a text, each with whether it is a code span. Unless its backticks plainly pair, it has none.
 pub fn spans(text: &str) -> impl Iterator<Item = (&str, bool)> {
     let has_spans = text.matches('`').count().is_multiple_of(2)
@@ -134,6 +164,19 @@ pub fn table<const N: usize>(
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn prose_is_wrapped_and_what_may_be_copied_is_not() {
+        let text = "  fix: run `forge gate --json 1` and read all of it\n| a long | row that stays whole |\n```\na block that stays whole too\n```\nok    short\n";
+        assert_eq!(
+            wrapped(text, 20),
+            text.replace(
+                "run `forge gate --json 1` and",
+                "run\n    `forge gate --json 1`\n    and"
+            )
+            .replace("all of it", "all of\n    it")
+        );
+    }
 
     #[test]
     fn nothing_becomes_a_link_a_mention_or_a_list() {

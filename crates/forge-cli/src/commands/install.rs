@@ -50,7 +50,7 @@ pub fn run(context: &Context, Install { args, statusline: wanted }: Install) -> 
         _ => {}
     }
     let done = format!(
-        "Forge is installed, from {}.\nNext: start Claude Code in a project, and type `/forge:init`.\n",
+        "Forge is installed, from {}.\nNext, in a project: `forge init --no-pipeline` holds agents to evidence, and `forge init` adds the twelve gated stages.\n",
         install::marketplace()
     );
     carry_out(
@@ -63,10 +63,11 @@ pub fn run(context: &Context, Install { args, statusline: wanted }: Install) -> 
 
 /// Performs the steps and says `done`, or in a dry run lists them.
 pub fn carry_out(context: &Context, args: &Args, steps: &[Step], done: &str) -> Result<Output> {
+    let listed: Vec<_> = steps.iter().map(Step::to_string).collect();
     if !args.dry_run {
         install::perform(steps)?;
     }
-    let steps: Vec<_> = steps.iter().map(Step::to_string).collect();
+    let steps = listed;
     Ok(Output::new(context.format, &json!({ "dry_run": args.dry_run, "steps": steps }), || {
         if args.dry_run && !steps.is_empty() {
             steps.iter().map(|step| format!("Would {step}\n")).collect()

@@ -157,9 +157,9 @@ const UPKEEP: [Slash; 5] = [
         "watch",
         "[list] [--no-model]",
         "Have the Observer note what the work puts at risk",
-        Action::Show,
+        Action::Run,
     ),
-    slash("watch-stop", "", "Turn the Observer off", Action::Show),
+    slash("watch-stop", "", "Turn the Observer off", Action::Run),
     slash("health-check", "", "Test the hook and the stores", Action::Run),
     slash(
         "code-hygiene",

@@ -159,7 +159,7 @@ impl Status {
             task: None,
             blockers: Vec::new(),
             history: Vec::new(),
-            next: "forge init".into(),
+            next: "forge verify".into(),
         }
     }
 
@@ -215,7 +215,7 @@ impl Status {
             (Some(stage), Some(cycle)) => {
                 format!("Stage {stage} of 12: {} (cycle {cycle})", stage.title())
             }
-            _ => "No pipeline".into(),
+            _ => "No pipeline: code is open, and a change needs evidence".into(),
         }
     }
 }

@@ -204,3 +204,13 @@ fn a_report_that_this_run_did_not_write_is_not_read() {
         .says("did not write out.xml")
         .omits("proven");
 }
+
+#[test]
+fn a_pytest_with_a_python_of_its_own_is_found() {
+    let mut project = Sandbox::empty();
+    project.write("test_a.py", "def test_a():\n    assert len('a') == 1\n").commit();
+    project.sh("python3 -m venv --without-pip ~/bare && ln -s \"$(command -v pytest)\" ~/bare/bin");
+    project.path.insert(0, project.home.join("bare/bin"));
+    project.sh("! python3 -m pytest");
+    project.forge(&["verify"]).exits(0).says("1 passed");
+}

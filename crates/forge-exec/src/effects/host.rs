@@ -1,5 +1,6 @@
 //! The machine and the caller: the environment, the clock, and who is asking.
 
+use std::borrow::Cow;
 use std::env;
 use std::io::{IsTerminal, Read, Write};
 
@@ -139,7 +140,16 @@ pub fn nanos() -> i64 {
 
 /// Tells the person what is going on, on stderr.
 pub fn narrate(text: &str) {
-    _ = writeln!(std::io::stderr(), "forge: {}", printable(text));
+    let line = format!("forge: {}\n", printable(text));
+    _ = std::io::stderr().write_all(fitted(&line, &std::io::stderr()).as_bytes());
+}
+
+/// Text for a stream: wrapped if that is a terminal, and else as it is.
+pub fn fitted<'a>(text: &'a str, stream: &impl IsTerminal) -> Cow<'a, str> {
+    match stream.is_terminal().then(terminal_size::terminal_size).flatten() {
+        Some((columns, _)) => forge_core::markup::wrapped(text, columns.0.into()).into(),
+        None => text.into(),
+    }
 }
 
 /// Whether a person is at a terminal to answer.

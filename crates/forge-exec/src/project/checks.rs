@@ -193,9 +193,29 @@ impl Project {
         command
     }
 
+    /// Pipx, uv and Homebrew give pytest a Python of its own. Where `python3` has no pytest, that one is used.
     fn run_check(&self, check: &Check) -> Result<CheckRun> {
         let place = if self.is_borrowed { " on the old code" } else { "" };
         host::narrate(&format!("running {}{place}: {}", check.name, check.run));
+        let run = self.attempt(check)?;
+        let lacks_pytest =
+            run.tests.is_empty() && run.output.trim_end().ends_with(": No module named pytest");
+        let other = || {
+            let folder = files::resolve(&host::find("pytest")?).parent()?.to_owned();
+            let path = format!("{folder}:{}", host::variable("PATH")?);
+            let environment = [self.environment.clone(), vec![("PATH".into(), path)]].concat();
+            folder
+                .with_file_name("pyvenv.cfg")
+                .exists()
+                .then(|| Self { environment, ..self.clone() })
+        };
+        match (lacks_pytest && check.run.starts_with("python3 ")).then(other).flatten() {
+            Some(project) => project.attempt(check),
+            None => Ok(run),
+        }
+    }
+
+    fn attempt(&self, check: &Check) -> Result<CheckRun> {
         let scratch = tempfile::Builder::new()
             .prefix("forge-report-")
             .tempdir()

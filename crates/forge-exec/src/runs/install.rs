@@ -49,6 +49,7 @@ pub enum Step {
 impl fmt::Display for Step {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
+            Self::Write(path, _) if path.exists() => write!(f, "update {path}"),
             Self::Write(path, _) => write!(f, "write {path}"),
             Self::Copy(from, to) => write!(f, "copy {from} to {to}"),
             Self::Remove(path) => write!(f, "remove {path}"),

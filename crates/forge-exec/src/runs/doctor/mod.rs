@@ -36,12 +36,7 @@ pub fn health(patient: Patient<'_>) -> Chart {
     }
     match patient.project {
         Some(project) => stores::examine(&mut chart, project),
-        None => chart.ill(
-            "project",
-            Condition::Note,
-            "this folder is not in a Forge project",
-            "run `forge init` to make it one",
-        ),
+        None => chart.well("project", "none here, so only the installation was examined"),
     }
     chart
 }
