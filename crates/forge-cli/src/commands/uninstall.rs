@@ -2,8 +2,7 @@
 
 use forge_exec::effects::host;
 use forge_exec::project::Project;
-use forge_exec::runs::install::{self, Step};
-use forge_exec::runs::purge;
+use forge_exec::runs::install::{self, Step, purge};
 use forge_exec::{Error, Result};
 use serde_json::json;
 

@@ -139,6 +139,11 @@ impl Agents {
     }
 }
 
+/// Whether a role's work is judged by the files alone. Its steps are traced, and its commands not kept.
+pub fn is_maker(role: &str) -> bool {
+    [Role::Builder, Role::Author].iter().any(|maker| maker.to_string() == role)
+}
+
 /// The schema of a reply. Its type's doc comments tell the model what each field is for.
 pub fn schema_of<T: JsonSchema>() -> Schema {
     let settings = schemars::generate::SchemaSettings::draft07()

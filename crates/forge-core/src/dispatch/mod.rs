@@ -26,15 +26,9 @@ pub use self::progress::{Next, Progress};
 pub use self::request::{Agent, Effort, Grant, Request, Tools};
 pub use self::schema::{Schema, SchemaError};
 pub use self::stream::Stream;
-use crate::crew::Role;
 
 /// Holds the role's name in the environment of a dispatched agent, and so of its hooks.
 pub const ROLE_VARIABLE: &str = "FORGE_DISPATCH";
-
-/// Whether a role's work is judged by the files alone. Its steps are traced, and its commands not kept.
-pub fn is_maker(role: &str) -> bool {
-    [Role::Builder, Role::Author].iter().any(|maker| maker.to_string() == role)
-}
 
 /// How much of a command's output, or of a message, is kept.
 const EXCERPT_BYTES: usize = 2000;

@@ -1,7 +1,8 @@
 //! Gives the model the lessons that bear on what it is doing, each once, and traces what it does.
 
 use camino::Utf8PathBuf;
-use forge_core::dispatch::{ROLE_VARIABLE, is_maker};
+use forge_core::crew::is_maker;
+use forge_core::dispatch::ROLE_VARIABLE;
 use forge_core::hook::{CONTEXT_CHARS, Event, Payload, Reply};
 use forge_core::{layout, shell};
 use forge_gates::links::is_document;

@@ -23,7 +23,6 @@ pub mod install;
 mod learning;
 pub mod observer;
 pub mod profile;
-pub mod purge;
 pub mod repair;
 pub mod report;
 pub mod retro;

@@ -4,7 +4,7 @@ use camino::Utf8PathBuf;
 use forge_core::task::statusline;
 use serde_json::{Map, Value, json};
 
-use super::install::{self, Step};
+use super::install::step::{Step, installed};
 use crate::effects::{files, host};
 use crate::project::Project;
 use crate::{Error, Result};
@@ -44,8 +44,7 @@ pub fn plan_unset() -> Option<Step> {
 }
 
 fn entry() -> Value {
-    let command =
-        shlex::try_join([install::installed("forge").as_str(), "statusline"]).unwrap_or_default();
+    let command = shlex::try_join([installed("forge").as_str(), "statusline"]).unwrap_or_default();
     json!({ "type": "command", "command": command })
 }
 

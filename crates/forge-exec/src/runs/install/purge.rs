@@ -5,11 +5,10 @@ use camino::{Utf8Path, Utf8PathBuf};
 use forge_core::journal::State;
 use forge_core::layout::{self, Zone};
 
-use super::install::{self, Step};
+use super::Step;
 use crate::effects::git::{self, Repository};
 use crate::effects::host::{self, Caller};
 use crate::effects::marker::Marker;
-use crate::effects::objects::Content;
 use crate::effects::{files, tree};
 use crate::engine::Registry;
 use crate::memory::merging;
@@ -31,7 +30,7 @@ const REFS: [&str; 2] = ["refs/forge/", "refs/heads/forge/"];
 
 /// The steps that would remove the plugin, Forge's home, and its part of a project.
 pub fn plan(project: &Project, caller: Caller) -> Result<Vec<Step>> {
-    let mut steps = install::plan_uninstall(caller)?;
+    let mut steps = super::plan_uninstall(caller)?;
     // Jobs are ended, but a run in someone's terminal is theirs to stop.
     for head in Registry::of(project).list().unwrap_or_default() {
         if matches!(&head.state, State::Running(holder) if !Marker::background().carriers().contains(&holder.pid))
@@ -132,33 +131,4 @@ fn worktrees(home: &Utf8Path) -> Vec<Utf8PathBuf> {
     let shops = inside(home.join("worktrees")).flat_map(|project| inside(project.join("shops")));
     let trees = shops.flat_map(|shop| inside(shop.join("tree")));
     trees.filter(|tree| tree.join(".git").is_file() && git::commit(tree, "HEAD").is_ok()).collect()
-}
-
-pub(super) fn vacate(top: &Utf8Path) -> Result<()> {
-    let project = Project::at(&files::resolve(top));
-    let (worktree, common) = (project.worktree()?, project.repository()?.common);
-    let status = worktree.status()?;
-    let is_on_branch =
-        !git::run(top, &["for-each-ref", "--contains=HEAD", "refs/heads/"])?.is_empty();
-    if !(is_on_branch && status.state.dirty.is_empty()) {
-        let tree = worktree.tree_of(&worktree.capture(&status)?)?;
-        let name = format!("purged/worktree-{:.8}", status.state.digest().to_string());
-        worktree.keep(
-            &name,
-            &tree,
-            status.state.head.as_ref(),
-            "Work from a worktree of Forge's",
-        )?;
-    }
-    files::remove(&project.store().own)?;
-    git::run(&common, &["worktree", "remove", "--force", "--force", top.as_str()]).map(drop)
-}
-
-pub(super) fn save(root: &Utf8Path, paths: &[Utf8PathBuf]) -> Result<()> {
-    let worktree = Project::at(root).worktree()?;
-    let contents = paths.iter().map(|path| (path.clone(), Content::Working)).collect();
-    let tree = worktree.compose(&worktree.empty_tree()?, contents)?;
-    worktree
-        .keep(&format!("purged/settings-{tree:.8}"), &tree, None, "Forge's uncommitted settings")
-        .map(drop)
 }
