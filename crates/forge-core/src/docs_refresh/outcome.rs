@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use camino::Utf8PathBuf;
-use forge_gates::docs::{Action, Entry};
+use forge_gates::docs::{Action, Entry, Kind};
 use serde::{Deserialize, Serialize};
 
 use crate::flow::Proposal;
@@ -55,8 +55,11 @@ impl Outcome {
         {
             _ = writeln!(text, "{} {file}: {reason}", word(action));
             for finding in findings.iter().take(SHOWN) {
-                let fix =
-                    finding.fix.as_ref().map(|it| format!("\n        fix: {}", it.text.trim()));
+                let mark = if finding.kind == Kind::Anchor { "#" } else { "" };
+                let fix = finding
+                    .fix
+                    .as_ref()
+                    .map(|it| format!("\n        fix: {mark}{}", it.text.trim()));
                 _ = writeln!(
                     text,
                     "{:>6}  {}{}",

@@ -111,6 +111,40 @@ fn mechanical_fixes_need_no_client_and_wait_for_a_person() {
 }
 
 #[test]
+fn with_nothing_to_propose_it_says_so_and_so_does_apply() {
+    let project = Sandbox::empty();
+    project
+        .write("README.md", "See [it](team/security.md).\n")
+        .write("old/security.md", "Other.\n");
+    project.commit();
+    let propose = || project.forge(&["docs-refresh", "--no-model"]).exits(0);
+    propose().says("nothing is proposed").omits("fix:");
+    project.forge(&["docs-refresh", "--apply"]).exits(2).says("had nothing to propose");
+    project.write("README.md", "See [it](#setup).\n\n## Set up\n");
+    propose().says("fix: #set-up").omits("nothing is proposed");
+}
+
+#[test]
+fn an_import_follows_an_unstaged_move_as_the_client_reads_it() {
+    let project = Sandbox::empty();
+    project
+        .write("CLAUDE.md", "@docs/guide.md\n")
+        .write("docs/guide.md", "Prices are in groats.\n");
+    project.commit();
+    project.sh("mv docs/guide.md 'docs/user guide (1).md'").exits(0);
+    let is_loaded = || {
+        let told = project.converse("Hello", vec![say("Hello.")]).requests.remove(0);
+        (told.system() + &told.text()).contains("groats")
+    };
+    project.forge(&["docs-refresh", "--no-model"]).exits(0);
+    project.forge(&["docs-refresh", "--apply"]).exits(0);
+    assert_eq!(project.read("CLAUDE.md"), "@docs/user\\ guide\\ (1).md\n");
+    assert!(is_loaded() && subjects(&project).is_empty());
+    project.write("CLAUDE.md", "@docs/user%20guide%20(1).md\n");
+    assert!(!is_loaded() && subjects(&project).len() == 1);
+}
+
+#[test]
 fn a_rewrite_is_scanned_again_before_it_is_proposed() {
     let project = drifted();
     let invents = Model::scripted(vec![edit("`make bundle`", "`sh tools/ship.sh`")]);

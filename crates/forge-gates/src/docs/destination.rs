@@ -38,7 +38,7 @@ impl Survey<'_> {
         is_site: bool,
         targets: &mut Vec<String>,
     ) -> Option<Suspect> {
-        let address = self.address(&page.text[mention.span.clone()])?;
+        let address = self.address(&page.text[mention.span.clone()], mention.form)?;
         let is_site = is_site && address.prefix.len() <= 1;
         if address.prefix.is_empty()
             && (page.is_part() || (address.written.is_empty() && page.headings.is_empty()))
@@ -58,7 +58,7 @@ impl Survey<'_> {
     }
 
     /// The parts of a destination within the project.
-    fn address<'t>(&self, text: &'t str) -> Option<Address<'t>> {
+    fn address<'t>(&self, text: &'t str, form: Form) -> Option<Address<'t>> {
         let (rest, fragment) =
             text.split_once('#').map_or((text, None), |(rest, it)| (rest, Some(it)));
         let rest = rest.split('?').next()?;
@@ -79,12 +79,16 @@ impl Survey<'_> {
             }
             None => rest.strip_prefix('/').unwrap_or(rest),
         };
-        let is_pattern = text.contains(['{', '<', '$', '*', '|', '…', '@', '~', '^', '\\'])
+        // An import is no URL: Claude Code undoes `\ ` in it, and nothing else.
+        let path =
+            if form == Form::Import { written.replace("\\ ", " ").into() } else { decode(written) };
+        let is_pattern = text.contains(['{', '<', '$', '*', '|', '…', '@', '~', '^'])
+            || path.contains('\\')
             || text.contains("...");
         (!is_pattern).then(|| Address {
             prefix: &rest[..rest.len() - written.len()],
             written,
-            path: decode(written),
+            path,
             fragment,
         })
     }
@@ -191,11 +195,14 @@ impl Survey<'_> {
         }
         let is_literal = lost.as_ref().is_none_or(|(is_literal, _)| *is_literal);
         let loss = lost.map(|(_, loss)| loss);
-        let now = match &loss {
-            Some(loss) => loss.successor.clone(),
-            None => self.tree.namesake(place).map(str::to_owned),
-        };
-        let now = now.or_else(|| self.tree.in_other_case(place).map(str::to_owned));
+        // A file that only has the same name may be any other.
+        let is_import = mention.form == Form::Import;
+        let now = (loss.as_ref().and_then(|it| it.successor.clone()))
+            .or_else(|| self.tree.in_other_case(place).map(str::to_owned))
+            .or_else(|| {
+                Some(decode(place).into_owned()).filter(|it| is_import && self.tree.has(it))
+            })
+            .filter(|it| !is_import || !it.contains(['#', '\\']));
         let mut span = mention.span.clone();
         span.start += address.prefix.len();
         span.end = span.start + address.written.len();
@@ -209,9 +216,10 @@ impl Survey<'_> {
                 ""
             };
             let slash = if address.written.ends_with('/') { "/" } else { "" };
-            format!("{dot}{}{slash}", encode(&path))
+            let path = if is_import { path.replace(' ', "\\ ") } else { encode(&path) };
+            format!("{dot}{path}{slash}")
         };
-        let verb = if mention.form == Form::Import { "imports" } else { "links to" };
+        let verb = if is_import { "imports" } else { "links to" };
         let fate = loss.as_ref().map_or("does not exist".into(), |it| it.fate("moved to"));
         let message = format!("{verb} `{}`, which {fate}", address.written);
         let fix =

@@ -90,13 +90,19 @@ pub(super) fn duplicates(pages: &[&Page]) -> BTreeMap<usize, Vec<Finding>> {
     let mut all = Vec::new();
     for (at, page) in pages.iter().enumerate() {
         let least = if page.genre.is_memory() { ADVICE_LETTERS } else { PROSE_LETTERS };
-        let passages =
-            page.passages.iter().filter(|it| it.letters >= least && page.is_checked_at(it.start));
-        all.extend(passages.map(|it| (it.digest, at, it.start, it.letters)));
+        let sentences = page.genre.is_memory().then(|| page.sentences()).into_iter().flatten();
+        let parts =
+            page.passages.iter().map(|it| (*it, false)).chain(sentences.map(|it| (it, true)));
+        let parts = parts.filter(|(it, _)| it.letters >= least && page.is_checked_at(it.start));
+        all.extend(
+            parts.map(|(it, is_sentence)| (it.digest, at, it.start, it.letters, is_sentence)),
+        );
     }
     all.sort_unstable();
+    all.dedup_by_key(|it| (it.0, it.1, it.2));
     let mut found = BTreeMap::<usize, Vec<Finding>>::new();
     let mut shared = BTreeMap::<(usize, usize), (usize, usize)>::new();
+    let mut told = BTreeSet::new();
     for group in all.chunk_by(|a, b| a.0 == b.0).filter(|it| it.len() > 1) {
         let mut repeat = |(at, start): (usize, usize), (other, first): (usize, usize)| {
             let line = Lines::new(&pages[other].text).at(first);
@@ -107,9 +113,14 @@ pub(super) fn duplicates(pages: &[&Page]) -> BTreeMap<usize, Vec<Finding>> {
             };
             let finding =
                 Finding::at(pages[at], start, Kind::Duplicate, "", format!("repeats {place}"));
-            found.entry(at).or_default().push(finding);
+            let found = found.entry(at).or_default();
+            // A passage and each of its sentences are one finding.
+            if told.insert((at, start)) {
+                found.push(finding);
+            }
         };
-        for pair in group.windows(2).filter(|it| it[0].1 == it[1].1) {
+        // The items of one list may well share a sentence.
+        for pair in group.windows(2).filter(|it| it[0].1 == it[1].1 && !it[0].4 && !it[1].4) {
             let (at, first, second) = (pair[0].1, pair[0].2, pair[1].2);
             if is_needless(pages[at], first, second) {
                 repeat((at, second), (at, first));

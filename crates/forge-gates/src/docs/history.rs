@@ -119,10 +119,7 @@ impl History {
     /// The loss of a file or folder. Its successor is one that is there now.
     pub(super) fn path(&self, path: &str, tree: &Tree<'_>) -> Option<Loss> {
         if let Some(loss) = follow(&self.paths, path, str::to_owned, |it| tree.has(it)) {
-            // Git sees no move until the new file is added.
-            let unstaged =
-                || tree.namesake(path).filter(|_| loss.commit.is_none()).map(str::to_owned);
-            return Some(Loss { successor: loss.successor.clone().or_else(unstaged), ..loss });
+            return Some(loss);
         }
         let folder = format!("{path}/");
         let held = Vec::from_iter(

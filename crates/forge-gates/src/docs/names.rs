@@ -78,7 +78,9 @@ impl Survey<'_> {
             _ => now.clone(),
         };
         let start = mention.span.end - within.len();
-        let fix = loss.successor.as_ref().map(respell);
+        // Of several lost files that end alike, any may be meant.
+        let is_sure = base.is_some() || self.history.paths_ending(path.into()).nth(1).is_none();
+        let fix = loss.successor.as_ref().filter(|_| is_sure).map(respell);
         let message = format!("`{written}` {}", loss.fate("moved to"));
         // Code that still names it may well make it, or look for it in another project.
         let word = (fix.is_none() || !path.contains('/') || extension(path).is_none())

@@ -4,9 +4,11 @@ mod markdown;
 mod plain;
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use memchr::memmem;
+use regex::Regex;
 
 use super::scripts::{self, Runner};
 use super::{Genre, names};
@@ -159,6 +161,26 @@ impl Page {
         self.text.split_inclusive('\n').filter(|it| !is_entry(it)).collect()
     }
 
+    /// The sentences of its passages, each with the start of its passage.
+    pub(super) fn sentences(&self) -> impl Iterator<Item = Passage> {
+        static STOP: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r"[.!?][*_)]*\s").expect("it is valid"));
+        let ends = self.passages.iter().skip(1).map(|it| it.start).chain([self.text.len()]);
+        self.passages.iter().zip(ends).flat_map(|(&Passage { start, .. }, end)| {
+            let goes_on = |it: &&str| {
+                let line = it.trim_start();
+                !line.is_empty() && !["#", "```", "~~~"].iter().any(|it| line.starts_with(it))
+            };
+            let source = self.text.get(start..end).unwrap_or_default();
+            let length = source.split_inclusive('\n').take_while(goes_on).map(str::len).sum();
+            STOP.split(&source[..length]).map(move |words| {
+                let mut sentence = Passage { start, ..Passage::default() };
+                sentence.extend(words);
+                sentence
+            })
+        })
+    }
+
     pub(super) fn is_checked_at(&self, offset: usize) -> bool {
         !self.unchecked.iter().any(|it| it.contains(&offset))
     }
@@ -299,15 +321,21 @@ impl Notes<'_> {
         if !self.genre.is_memory() {
             return;
         }
-        for word in text.split([' ', '\t', ',', '[', ']', '(', ')', '"', '\'']) {
-            let word = word.trim_end_matches(['.', ':', ';', '\r', '\n']);
-            match word.strip_prefix('@').filter(|_| self.genre == Genre::Instructions) {
-                Some(file) if file.ends_with(".md") => self.add(Form::Import, file),
-                Some(_) => {}
-                None => names::as_path(word)
-                    .filter(|it| it.contains('/'))
+        static WORD: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r#"(?:^|\s)@(?<import>(?:\\ |\S)+)|[^\s,\[\]()"']+"#).expect("it is valid")
+        });
+        for found in WORD.captures_iter(text) {
+            if let Some(import) = found.name("import") {
+                let file =
+                    import.as_str().trim_end_matches(['.', ':', ';', ',', ')', ']', '"', '\'']);
+                if self.genre == Genre::Instructions && file.ends_with(".md") {
+                    self.add(Form::Import, file);
+                }
+            } else if let Some(word) = found.get(0).filter(|it| !it.as_str().starts_with('@')) {
+                let path = names::as_path(word.as_str().trim_end_matches(['.', ':', ';']));
+                path.filter(|it| it.contains('/'))
                     .into_iter()
-                    .for_each(|it| self.add(Form::Path, it)),
+                    .for_each(|it| self.add(Form::Path, it));
             }
         }
     }

@@ -85,11 +85,70 @@ fn dead_links_are_found_and_follow_a_move() {
       1 links to `img/gone.png`, which was removed in c1
       3 links to `[nowhere]`, which is not defined
       5 links to `logo.svg`, which does not exist
-      7 links to `guide%20two.md`, which does not exist -> "docs/guide%20two.md"
+      7 links to `guide%20two.md`, which does not exist
       7 links to `docs/old.md`, which moved to `docs/new (1).md` in c1 -> "docs/new%20%281%29.md"
       9 links to `old/`, which moved to `new` in c1 -> "new/"
       11 links to `docs/nothing.md`, which does not exist
     "#);
+}
+
+#[test]
+fn a_namesake_is_no_fix() {
+    let readme = "[a](team/security.md) [b](docs/billing.md) [c](DOCS/kept.md) `src/ledger.rs`";
+    let others = ["old/team/security.md", "old/billing.md", "docs/kept.md", "old/src2/ledger.rs"];
+    let files = [&[("README.md", readme)], &others.map(|it| (it, "Text"))[..]].concat();
+    let uncommitted =
+        ":100644 000000 a b D\tdocs/billing.md\n:100644 000000 a b D\tsrc/ledger.rs\n";
+    let found = check(&files, uncommitted);
+    assert!(found.contains("3 dead links, 1 stale path"), "{found}");
+    assert_eq!(
+        Vec::from_iter(found.lines().filter_map(|it| Some(it.split_once(" -> ")?.1))),
+        ["\"docs/kept.md\""]
+    );
+
+    let files = [("a.md", "`db/store.rs`"), ("x/one.rs", ""), ("y/two.rs", "")];
+    let found =
+        check(&files, &moves("c1", &["x/db/store.rs > x/one.rs", "y/db/store.rs > y/two.rs"]));
+    assert!(found.contains("1 stale path") && !found.contains("->"), "{found}");
+}
+
+#[test]
+fn an_import_escapes_a_space_with_a_backslash_and_nothing_else() {
+    let text = "@docs/old.md\n\nSee @docs/a\\ (1).md and @docs/lost\\ one.md.\n\n@docs/a%20(1).md\n\n@docs/c.md\n";
+    let files = [("CLAUDE.md", text), ("docs/a (1).md", "Text"), ("docs/c#.md", "Other")];
+    let log = moves("c1", &["docs/old.md > docs/a (1).md", "docs/c.md > docs/c#.md"]);
+    insta::assert_snapshot!(check(&files, &log), @r#"
+    Update CLAUDE.md: 4 dead links
+      1 imports `docs/old.md`, which moved to `docs/a (1).md` in c1 -> "docs/a\\ (1).md"
+      3 imports `docs/lost\ one.md`, which does not exist
+      5 imports `docs/a%20(1).md`, which does not exist -> "docs/a\\ (1).md"
+      7 imports `docs/c.md`, which moved to `docs/c#.md` in c1
+    "#);
+}
+
+#[test]
+fn a_sentence_of_a_longer_paragraph_is_a_duplicate_too() {
+    let advice = "Always run the whole test suite before you commit anything.";
+    let both = format!("{advice}\nNever push to the main branch without asking for a review.\n");
+    let (instructions, longer) = (format!("# Rules\n\n{both}"), format!("Learned today. {advice}"));
+    let files = [
+        ("CLAUDE.md", &*instructions),
+        ("/home/memory/a.md", advice),
+        ("/home/memory/b.md", &both),
+        ("/home/memory/c.md", &longer),
+        (
+            "/home/memory/d.md",
+            "Learned today. Always run the formatter before you commit anything.",
+        ),
+    ];
+    insta::assert_snapshot!(check(&files, ""), @"
+    Compress /home/memory/a.md: 1 duplicate
+      1 repeats CLAUDE.md:3
+    Compress /home/memory/b.md: 1 duplicate
+      1 repeats CLAUDE.md:3
+    Compress /home/memory/c.md: 1 duplicate
+      1 repeats CLAUDE.md:3
+    ");
 }
 
 #[test]

@@ -68,8 +68,16 @@ pub(super) fn whole(project: &Project) -> Result<Past> {
         },
     );
     let (Kept { mut history, is_whole, .. }, (uncommitted, _)) = (kept?, uncommitted?);
-    let deleted = uncommitted.paths().map(str::to_owned).collect();
+    let deleted: Vec<_> = uncommitted.paths().map(str::to_owned).collect();
     history.extend(uncommitted);
+    // Git sees a move to a file that is not yet added only in a tree that has that file.
+    if !deleted.is_empty()
+        && let Ok(now) = project.worktree().and_then(|it| it.snapshot())
+    {
+        let moves =
+            ["diff-tree", "-r", "--raw", "--diff-filter=R", head.as_str(), now.tree.as_str()];
+        history.extend(read(project, &moves)?.0);
+    }
     let note = "this clone lacks some of its history, so some stale names may be missed";
     Ok(Past { history, deleted, note: (is_shallow || !is_whole).then(|| note.into()) })
 }

@@ -65,6 +65,12 @@ pub fn refresh(project: &Project, scope: Scope, means: Means) -> Result<Ran<Outc
         }
     }
     pending::propose(project, desk.finish(&mut outcome.notes), &mut outcome)?;
+    if !outcome.is_fresh() && outcome.proposal.is_none() && outcome.private.is_none() {
+        outcome.notes.push(match means {
+            Means::Mechanical => "nothing is proposed, as no mechanical fix can be made. Without `--no-model`, a model is asked".into(),
+            Means::Model(_) => "nothing is proposed, so these docs are left to be mended by hand".into(),
+        });
+    }
     Ok(Ran { value: outcome, pause })
 }
 

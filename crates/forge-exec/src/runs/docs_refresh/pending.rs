@@ -43,7 +43,7 @@ pub(super) fn propose(
 ) -> Result<()> {
     files::remove(&pending_file(project))?;
     if changes.is_empty() {
-        return Ok(());
+        return store::save(&pending_file(project), &Pending { offer: None, private: Vec::new() });
     }
     let rules = project.rules()?;
     changes.retain(|change| {
@@ -99,6 +99,12 @@ pub fn apply(project: &Project, caller: Caller) -> Result<Outcome> {
             "run `forge docs-refresh`, and read what it proposes",
         )
     })?;
+    if offer.is_none() && private.is_empty() {
+        return Err(Error::usage(
+            "the last `forge docs-refresh` had nothing to propose, so there is nothing to apply",
+            "mend what it found by hand; if it was given `--no-model`, leave that out to ask a model",
+        ));
+    }
     let has_changed = |it: &&Change| {
         !it.holds(project, Some(&it.before)) && !it.holds(project, it.after.as_ref())
     };
