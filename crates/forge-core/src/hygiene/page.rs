@@ -1,6 +1,6 @@
 //! Writes a scan as Markdown that also reads in a terminal.
 
-use forge_gates::hygiene::{Finding, Mark, Priority, Quality, Scan, Standing, Status};
+use forge_gates::hygiene::{Finding, Mark, Omission, Priority, Quality, Scan, Standing, Status};
 
 use super::{Hygiene, Parked, Reading, Since};
 use crate::markup::{block, code, inline, table, word};
@@ -84,7 +84,18 @@ fn gaps(scan: &Scan) -> Option<String> {
             Some(format!("- {name} gave no result: {}\n  Fix: {}\n", inline(cause), inline(fix)))
         }
     });
-    Some(lines.collect::<String>()).filter(|it| !it.is_empty())
+    let omissions = scan.left_out.iter().map(|Omission { folder, analysers, standing }| {
+        let names = Vec::from_iter(analysers.iter().map(ToString::to_string)).join(", ");
+        let why = match standing {
+            Standing::Missing { install } => format!("it is not installed: {}", code(install)),
+            Standing::Unready { cause, fix } | Standing::Failed { cause, fix } => {
+                format!("{}\n  Fix: {}", inline(cause), inline(fix))
+            }
+            Standing::Ran | Standing::Stopped => String::new(),
+        };
+        format!("- {} is left out by {names}:\n  {why}\n", code(folder.as_str()))
+    });
+    Some(lines.chain(omissions).collect::<String>()).filter(|it| !it.is_empty())
 }
 
 fn change(Since { since, change }: &Since) -> String {

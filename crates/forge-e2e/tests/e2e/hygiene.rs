@@ -122,6 +122,50 @@ fn a_typescript_projects_own_tools_are_found_and_write_nothing() {
 }
 
 #[test]
+fn an_example_that_is_not_installed_is_named_and_the_rest_is_scored() {
+    let sandbox = Sandbox::empty();
+    let config = r#"{"compilerOptions": {"types": [], "lib": ["es5"]}, "include": ["index.ts"]}"#;
+    sandbox
+        .write("package.json", "{}")
+        .write("tsconfig.json", config)
+        .write("index.ts", "export {};\n");
+    sandbox
+        .write("examples/a/package.json", r#"{"dependencies": {"left-pad": "1"}}"#)
+        .write("examples/a/tsconfig.json", config)
+        .write("examples/a/index.ts", "import pad from 'left-pad';\npad();\n");
+    install(&sandbox, "node_modules");
+    let ran = sandbox.forge(&["hygiene"]).exits(0).omits("none: tsc").omits("left-pad");
+    ran.says("`examples/a` is left out by tsc, knip").says("`cd examples/a && npm install`");
+    sandbox.sh("mv examples apps");
+    sandbox.forge(&["hygiene"]).says("none: tsc not set up").says("apps/a/package.json");
+}
+
+#[test]
+fn ruff_with_no_settings_reports_faults_and_no_opinions() {
+    let sandbox = Sandbox::empty();
+    sandbox.write(
+        "a.py",
+        "from typing import List\n\n\ndef again(a: List[int]):\n    print(b)\n    raise\n",
+    );
+    let cell = |kind, source| json!({ "cell_type": kind, "metadata": {}, "source": source, "outputs": [], "execution_count": null });
+    let cells =
+        [cell("code", ["a = 1\n", "print(a)"]), cell("code", ["print(a)\n", "print(lost)"])];
+    let notebook = format!(
+        "{:#}",
+        json!({ "cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 4 })
+    );
+    sandbox.write("b.ipynb", &notebook).write("tests/data/c.py", "def (\n");
+    install(&sandbox, ".venv");
+    let line = notebook.lines().position(|it| it.contains("lost")).unwrap() + 1;
+    let scan = sandbox.forge(&["hygiene", "--json"]).exits(1).json();
+    assert_eq!(
+        found(&scan, "ruff"),
+        ["P0 a.py:5 F821", &format!("P0 b.ipynb:{line} F821")],
+        "{scan}"
+    );
+}
+
+#[test]
 fn ruff_fixes_nothing_and_mutants_are_made_in_a_copy() {
     let sandbox = Sandbox::empty();
     sandbox.write("pyproject.toml", "[tool.ruff]\nfix = true\nlint.select = [\"F\"]\n").commit();

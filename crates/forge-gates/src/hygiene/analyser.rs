@@ -2,9 +2,10 @@
 
 use std::fmt;
 
+use camino::Utf8Path;
 use serde::{Deserialize, Serialize};
 
-use super::Category;
+use super::{Category, Codebase, packages};
 
 /// Something that yields findings.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -93,20 +94,21 @@ impl Analyser {
         }
     }
 
-    /// Its standing where that file is not found.
-    pub fn missing(self) -> Standing {
+    /// Its standing where that file is not found for a run in a folder.
+    pub fn missing(self, codebase: &Codebase, folder: &Utf8Path) -> Standing {
+        let add = |package| packages::install(codebase, folder, Some(package));
         let install = match self {
             Self::BuiltIn => "",
-            Self::Tsc => "npm install --save-dev typescript",
-            Self::Knip => "npm install --save-dev knip",
-            Self::DependencyCruiser => "npm install --save-dev dependency-cruiser",
+            Self::Tsc => &add("typescript"),
+            Self::Knip => &add("knip"),
+            Self::DependencyCruiser => &add("dependency-cruiser"),
             Self::Clippy => "rustup component add clippy",
             Self::Ruff => "pipx install ruff",
             Self::Semgrep => "pipx install semgrep",
             Self::Jscpd => "npm install --global jscpd",
             Self::Scc => "go install github.com/boyter/scc/v3@latest",
             Self::CargoMutants => "cargo install --locked cargo-mutants",
-            Self::Stryker => "npm install --save-dev @stryker-mutator/core",
+            Self::Stryker => &add("@stryker-mutator/core"),
             Self::Mutmut => "python3 -m pip install mutmut",
         };
         Standing::Missing { install: install.into() }

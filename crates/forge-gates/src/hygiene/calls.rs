@@ -8,7 +8,8 @@ use camino::{Utf8Path, Utf8PathBuf};
 use regex::Regex;
 
 use super::codebase::{JAVASCRIPT, PYTHON, RUST, folder_of, has_ending, tidy};
-use super::{Analyser, Codebase, Standing, entries};
+use super::output::ruff;
+use super::{Analyser, Codebase, Standing, entries, packages};
 
 const SEMGREP_RULES: [&str; 3] = [".semgrep", ".semgrep.yml", ".semgrep.yaml"];
 const NOT_SOURCE: &str = "**/node_modules/**,**/target/**,**/.venv/**,**/venv/**,**/.git/**";
@@ -88,9 +89,11 @@ impl Analyser {
         let roots = match self {
             Self::BuiltIn => Vec::new(),
             Self::Tsc => return tsconfigs(codebase).iter().map(|it| tsc(it, scratch)).collect(),
-            Self::Knip | Self::DependencyCruiser | Self::Stryker => {
-                roots(codebase, &["package.json"], JAVASCRIPT)
+            Self::Knip | Self::DependencyCruiser => {
+                let roots = codebase.packages.roots.iter().map(Utf8PathBuf::as_path);
+                roots.filter(|it| holds(codebase, it, JAVASCRIPT)).collect()
             }
+            Self::Stryker => roots(codebase, &["package.json"], JAVASCRIPT),
             Self::Clippy | Self::CargoMutants => roots(codebase, &["Cargo.toml"], RUST),
             Self::Ruff | Self::Mutmut if !holds(codebase, top, PYTHON) => Vec::new(),
             Self::Mutmut => {
@@ -110,7 +113,10 @@ impl Analyser {
                 Self::Ruff => {
                     let options = "check --no-fix --no-fix-only --no-cache --force-exclude \
                                    --exit-zero --output-format json";
-                    Call::new(root, options, &[&target])
+                    match codebase.files.iter().any(|it| ruff::is_settings(codebase, it)) {
+                        true => Call::new(root, options, &[&target]),
+                        false => Call::new(root, options, &["--select", ruff::FAULTS, &target]),
+                    }
                 }
                 Self::Semgrep => {
                     let rules = SEMGREP_RULES.into_iter().filter(|it| exists(it.as_ref()));
@@ -165,26 +171,23 @@ impl Analyser {
         call: &Call,
         exists: &dyn Fn(&Utf8Path) -> bool,
     ) -> Option<Standing> {
-        let holding =
-            |name: &str| call.folder.ancestors().map(|it| it.join(name)).find(|it| exists(it));
         let (cause, fix) = match self {
             Self::Semgrep if !SEMGREP_RULES.iter().any(|it| exists(it.as_ref())) => (
                 "the project has no rules, and Forge fetches none".into(),
-                "`forge docs-refresh --setup` writes starter rules to `.semgrep/`",
+                "`forge docs-refresh --setup` writes starter rules to `.semgrep/`".into(),
             ),
             // Every import of a package would be reported.
             Self::Tsc | Self::Knip | Self::DependencyCruiser | Self::Stryker => {
-                let manifest = holding("package.json")?;
-                let fields: serde_json::Value =
-                    serde_json::from_str(codebase.text(&manifest)).ok()?;
-                let lists = ["dependencies", "devDependencies"].map(|it| fields[it].as_object());
-                lists.iter().flatten().find(|it| !it.is_empty())?;
-                holding("node_modules").or_else(|| holding(".pnp.cjs")).is_none().then_some(())?;
-                (format!("the packages of {manifest} are not installed"), "run `npm install`")
+                let manifest = codebase.packages.lacking(&call.folder, exists)?;
+                let install = packages::install(codebase, &call.folder, None);
+                (
+                    format!("the packages of {manifest} are not installed"),
+                    format!("run `{install}`"),
+                )
             }
             _ => return None,
         };
-        Some(Standing::Unready { cause, fix: fix.into() })
+        Some(Standing::Unready { cause, fix })
     }
 }
 

@@ -36,7 +36,9 @@ impl Change {
         let alike = after.categories.iter().filter_map(|now| {
             let then = before.categories.iter().find(|it| it.category == now.category)?;
             let shift = Shift { before: then.score?, after: now.score? };
-            (then.analysers == now.analysers).then_some((now.category, shift))
+            (then.analysers == now.analysers
+                && before.omitted(now.category) == after.omitted(now.category))
+            .then_some((now.category, shift))
         });
         let compared: BTreeMap<_, _> = alike.collect();
         let overall = |scan: &Scan| {

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use camino::{Utf8Component, Utf8Path, Utf8PathBuf};
 
+use super::packages::Packages;
 use crate::location::Location;
 use crate::source::{self, Conduct, Import};
 
@@ -11,7 +12,7 @@ pub(super) const RUST: &[&str] = &["rs"];
 pub(super) const PYTHON: &[&str] = &["py"];
 pub(super) const JAVASCRIPT: &[&str] = &["ts", "tsx", "mts", "cts", "js", "jsx", "mjs", "cjs"];
 /// Folders of other people's code, and of samples that are wrong on purpose.
-const FOREIGN: [&str; 8] = [
+const FOREIGN: [&str; 12] = [
     "vendor",
     "vendored",
     "_vendor",
@@ -20,7 +21,14 @@ const FOREIGN: [&str; 8] = [
     "fixtures",
     "__fixtures__",
     "testdata",
+    "test_data",
+    "test-data",
+    "test_fixtures",
+    "__snapshots__",
 ];
+/// Folders that hold what tests read or expect, where they lie in a folder of tests.
+const TEST_DATA: &str =
+    "data fixture resource asset sample input output source expected golden snapshot corpus";
 
 /// A project's files, and the part of them that is judged.
 #[derive(Debug)]
@@ -28,6 +36,7 @@ pub struct Codebase {
     pub(super) files: BTreeSet<Utf8PathBuf>,
     pub(super) sources: BTreeMap<Utf8PathBuf, Source>,
     pub(super) module: Option<Utf8PathBuf>,
+    pub(super) packages: Packages,
 }
 
 /// One file, read.
@@ -40,20 +49,29 @@ pub struct Source {
     pub(super) asserting: Vec<String>,
 }
 
-/// Whether a scan wants a file's text: it is a program or a manifest, and the project's own.
+/// Whether a scan wants a file's text: it is a program, a notebook or a manifest, and the project's own.
 pub fn is_read(path: &Utf8Path) -> bool {
     let name = path.file_name().unwrap_or_default();
-    let is_manifest = matches!(name, "Cargo.toml" | "package.json")
-        || name.starts_with("tsconfig") && name.ends_with(".json");
-    (is_manifest || is_program(path) && !name.contains(".min.")) && !is_foreign(path)
+    let is_manifest =
+        matches!(name, "Cargo.toml" | "package.json" | "pnpm-workspace.yaml" | "pyproject.toml")
+            || name.starts_with("tsconfig") && name.ends_with(".json");
+    (is_manifest || has_ending(path, &["ipynb"]) || is_program(path) && !name.contains(".min."))
+        && !is_foreign(path)
 }
 
-fn is_program(path: &Utf8Path) -> bool {
+pub(super) fn is_program(path: &Utf8Path) -> bool {
     source::is_program(path) || has_ending(path, &["vue", "svelte", "h", "hpp", "pyi"])
 }
 
 fn is_foreign(path: &Utf8Path) -> bool {
-    path.iter().any(|part| FOREIGN.contains(&part))
+    let mut in_tests = folder_of(path)
+        .iter()
+        .skip_while(|it| !matches!(*it, "test" | "tests" | "__tests__" | "spec"));
+    let is_data =
+        in_tests.any(|folder| TEST_DATA.split(' ').any(|it| it == folder.trim_end_matches('s')));
+    // The tests of a module called `data` lie in such a folder too.
+    let is_test = || source::is_test_file(path.file_name().unwrap_or_default().as_ref());
+    path.iter().any(|part| FOREIGN.contains(&part)) || is_data && !is_test()
 }
 
 pub(super) fn has_ending(path: &Utf8Path, endings: &[&str]) -> bool {
@@ -106,7 +124,8 @@ impl Codebase {
         let (generated, sources): (BTreeMap<_, _>, _) =
             sources.into_iter().partition(|(path, it)| is_program(path) && it.is_generated());
         let own = files.into_iter().filter(|it| !is_foreign(it) && !generated.contains_key(it));
-        Self { files: own.chain(sources.keys().cloned()).collect(), sources, module }
+        let packages = Packages::of(&sources);
+        Self { files: own.chain(sources.keys().cloned()).collect(), sources, module, packages }
     }
 
     /// The programs that are judged.
@@ -116,6 +135,15 @@ impl Codebase {
 
     pub(super) fn is_judged(&self, path: &Utf8Path) -> bool {
         self.module.as_ref().is_none_or(|module| path.starts_with(module))
+    }
+
+    /// Whether a folder only shows or measures the project, so that the rest can be scored without it.
+    pub fn is_showcase(&self, folder: &Utf8Path) -> bool {
+        const NAMES: &str = "example demo sample playground template website doc bench benchmark";
+        let is_named_so = |folder: &Utf8Path| {
+            folder.iter().any(|part| NAMES.split(' ').any(|it| it == part.trim_end_matches('s')))
+        };
+        is_named_so(folder) && !self.module.as_deref().is_some_and(is_named_so)
     }
 
     /// How many lines of the programs are not blank.

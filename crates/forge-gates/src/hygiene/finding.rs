@@ -8,7 +8,7 @@ use super::Analyser;
 use crate::location::Location;
 
 /// The most of an analyser's message that is kept, in bytes.
-const LONGEST_MESSAGE: usize = 400;
+pub(super) const LONGEST_MESSAGE: usize = 400;
 
 /// One thing that is wrong. The order is that of a report.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

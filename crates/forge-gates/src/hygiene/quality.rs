@@ -1,7 +1,9 @@
 //! Finds the tests that show nothing.
 
 use std::collections::BTreeSet;
+use std::sync::LazyLock;
 
+use regex::Regex;
 use serde::{Deserialize, Serialize};
 
 use super::codebase::{JAVASCRIPT, PYTHON, RUST, has_ending};
@@ -37,8 +39,8 @@ pub(super) fn judge(codebase: &Codebase) -> (Quality, Vec<Finding>) {
         let source = &codebase.sources[path];
         for Conduct { test, never_runs, is_all_mock, delegates } in &source.tests {
             quality.total += 1;
+            let code = source.text.get(test.span.clone()).unwrap_or_default();
             let leans_on_helper = || {
-                let code = source.text.get(test.span.clone()).unwrap_or_default();
                 code.split(|c: char| !c.is_alphanumeric() && c != '_')
                     .any(|it| helpers.contains(it))
             };
@@ -54,6 +56,7 @@ pub(super) fn judge(codebase: &Codebase) -> (Quality, Vec<Finding>) {
                 && test.marker != Some(Marker::ExpectedFailure)
                 && !delegates
                 && !leans_on_helper()
+                && !passes_by_ending(&test.path, code)
             {
                 let fault = "has no assertion that can fail";
                 (&mut quality.assert_nothing, Priority::P2, "asserts-nothing", fault)
@@ -71,4 +74,21 @@ pub(super) fn judge(codebase: &Codebase) -> (Quality, Vec<Finding>) {
         }
     }
     (quality, findings)
+}
+
+/// Whether getting to its end is all that a test is meant to show: its name says so, or it sets a
+/// time limit that fails it.
+fn passes_by_ending(path: &[String], code: &str) -> bool {
+    static NAME: LazyLock<Regex> = LazyLock::new(|| {
+        let not = "no|not|never|without|(does|do|did|should|must|wo|ca)nt";
+        let harm =
+            "panic|rais|throw|crash|fail|error|exception|reject|hang|block|deadlock|overflow";
+        Regex::new(&format!("({not})(an?|any)?({harm})|smoke|compiles")).expect("it is valid")
+    });
+    static LIMIT: LazyLock<Regex> = LazyLock::new(|| {
+        let waits = r"\.(communicate|wait|result)\([^)]*timeout|\b(wait_for|recv_timeout)\(";
+        Regex::new(&format!(r"{waits}|(mark\.|asyncio\.|[^.\w])timeout\(")).expect("it is valid")
+    });
+    let letters = |name: &String| name.to_lowercase().replace(|c: char| !c.is_alphabetic(), "");
+    path.iter().any(|name| NAME.is_match(&letters(name))) || LIMIT.is_match(code)
 }

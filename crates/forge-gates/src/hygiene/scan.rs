@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use camino::Utf8PathBuf;
 use serde::{Deserialize, Serialize};
 
+use super::finding::LONGEST_MESSAGE;
 use super::graph::Graph;
 use super::output::UNRESOLVED;
 use super::{
@@ -30,6 +31,8 @@ pub struct Scan {
     pub categories: Vec<Mark>,
     /// The analysers that fit.
     pub analysers: Vec<Status>,
+    /// The examples and their likes that the score leaves out.
+    pub left_out: Vec<Omission>,
     /// The most urgent first.
     pub findings: Vec<Finding>,
     /// What the tests are worth.
@@ -50,11 +53,24 @@ pub struct Status {
     pub standing: Standing,
 }
 
+/// A folder that some analysers could not judge.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Omission {
+    /// Which.
+    pub folder: Utf8PathBuf,
+    /// Those analysers.
+    pub analysers: Vec<Analyser>,
+    /// Why not.
+    #[serde(flatten)]
+    pub standing: Standing,
+}
+
 impl Scan {
     /// Judges a codebase, given what came of its analysers.
     pub fn of(codebase: &Codebase, outcomes: Vec<Outcome>) -> Self {
         let mut all = Yield::default();
         let mut analysers = vec![Status { name: Analyser::BuiltIn, standing: Standing::Ran }];
+        let mut left_out = Vec::<Omission>::new();
         for (name, outcome) in outcomes {
             let standing = outcome.map_or_else(std::convert::identity, |found| {
                 let standing = if found.is_stopped { Standing::Stopped } else { Standing::Ran };
@@ -62,6 +78,14 @@ impl Scan {
                 standing
             });
             analysers.push(Status { name, standing });
+            for (folder, standing) in all.left_out.drain(..) {
+                match left_out.iter_mut().find(|it| it.folder == folder && it.standing == standing)
+                {
+                    Some(known) if known.analysers.contains(&name) => {}
+                    Some(known) => known.analysers.push(name),
+                    None => left_out.push(Omission { folder, analysers: vec![name], standing }),
+                }
+            }
         }
         let graph = Graph::of(codebase, &all.imports);
         let (tests, faults) = quality::judge(codebase);
@@ -73,6 +97,7 @@ impl Scan {
             score: None,
             categories: Vec::new(),
             analysers,
+            left_out,
             findings: distinct(findings.filter(|it| codebase.is_judged(&it.location.file))),
             tests,
             mutants: Some(all.mutants).filter(|it| *it != Mutants::default()),
@@ -86,6 +111,13 @@ impl Scan {
     /// Whether nothing is broken now.
     pub fn passes(&self) -> bool {
         self.findings.iter().all(|it| it.priority != Priority::P0)
+    }
+
+    /// The folders that a category's score leaves out.
+    pub(super) fn omitted(&self, category: Category) -> BTreeSet<&Utf8PathBuf> {
+        let judges =
+            |it: &&Omission| it.analysers.iter().any(|it| it.categories().contains(&category));
+        self.left_out.iter().filter(judges).map(|it| &it.folder).collect()
     }
 
     /// A category's mark, unless no analyser that fits the project judges it.
@@ -121,12 +153,23 @@ impl Scan {
 }
 
 /// In order, and each once: cargo checks a file for each target, and three analysers may see the
-/// same lost import.
+/// same lost import. What one rule says of one line is one finding.
 fn distinct(findings: impl Iterator<Item = Finding>) -> Vec<Finding> {
     let mut lost = BTreeSet::new();
     let mut findings = Vec::from_iter(findings.collect::<BTreeSet<_>>());
     findings.retain(|it| {
         !matches!(&*it.rule, UNRESOLVED | "TS2307") || lost.insert(it.location.clone())
+    });
+    findings.dedup_by(|later, first| {
+        // Each mutant, test and name that knip lists, is mended apart.
+        let is_same = (&later.location, later.analyser, &later.rule)
+            == (&first.location, first.analyser, &first.rule)
+            && !matches!(later.category, Category::Mutation | Category::Tests)
+            && later.analyser != Analyser::Knip;
+        if is_same && first.message.len() + later.message.len() < LONGEST_MESSAGE {
+            first.message += &format!("; {}", later.message);
+        }
+        is_same
     });
     findings
 }

@@ -5,6 +5,7 @@ use camino::Utf8Path;
 use super::code::Code;
 use super::language::Language;
 use super::lexer::Kind;
+use super::substance::test_item_end;
 use crate::location::Lines;
 
 /// One import, as it is written.
@@ -53,10 +54,8 @@ fn rust(code: &Code) -> Vec<(usize, Target)> {
     let mut modules: Vec<usize> = Vec::new();
     while at < code.all().end {
         modules.retain(|&end| end > at);
-        if code.reads(at, &["#", "[", "cfg", "(", "test", ")"]) {
-            let mut item = code.top_level(at..usize::MAX);
-            let last = item.find(|&it| matches!(code.sign(it), b';' | b'{'));
-            at = code.after(last.unwrap_or(at + 1));
+        if let Some(end) = test_item_end(code, at) {
+            at = end;
             continue;
         }
         if code.text(at) == "mod" && code.sign(at + 2) == b'{' {

@@ -36,7 +36,7 @@ use self::language::Language;
 pub use self::language::{is_program, is_test_file};
 pub use self::matching::ResultIndex;
 use self::outline::Outline;
-pub use self::substance::working_lines;
+pub use self::substance::{test_only_lines, working_lines};
 use crate::digest::Digest;
 
 /// One test as it is written.

@@ -1,5 +1,7 @@
 //! Tells the lines that do something from those that only declare or describe.
 
+use std::ops::RangeInclusive;
+
 use camino::Utf8Path;
 
 use super::code::Code;
@@ -29,4 +31,27 @@ pub fn working_lines(path: &Utf8Path, text: &str) -> Option<Vec<u32>> {
     }
     found.dedup();
     Some(found)
+}
+
+/// The lines of each item that Rust builds only for tests.
+pub fn test_only_lines(path: &Utf8Path, text: &str) -> Vec<RangeInclusive<u32>> {
+    let language = Language::of(path).filter(|it| *it == Language::Rust);
+    let Some(code) = language.and_then(|it| Code::new(it, text)) else { return Vec::new() };
+    let (mut lines, mut found, mut at) = (Lines::new(text), Vec::new(), 0);
+    while at < code.all().end {
+        let end = test_item_end(&code, at);
+        found.extend(end.map(|end| lines.at(code.start(at))..=lines.at(code.end_before(end))));
+        at = end.unwrap_or(at + 1);
+    }
+    found
+}
+
+/// Where an item ends, if `#[cfg(test)]` or `#[cfg(all(test, …))]` starts it here.
+pub(super) fn test_item_end(code: &Code, at: usize) -> Option<usize> {
+    let is_for_tests = code.reads(at, &["#", "[", "cfg", "("])
+        && (code.reads(at + 4, &["test", ")"]) || code.reads(at + 4, &["all", "(", "test"]));
+    is_for_tests.then(|| {
+        let last = code.top_level(at..usize::MAX).find(|&it| matches!(code.sign(it), b';' | b'{'));
+        code.after(last.unwrap_or(at + 1))
+    })
 }

@@ -38,26 +38,36 @@ struct Bench<'a> {
 impl Bench<'_> {
     fn analyse(&self, analyser: Analyser) -> Result<Option<Outcome>> {
         let exists = |path: &Utf8Path| self.project.root.join(path).exists();
-        let mut all = None;
+        let (mut all, mut left_out) = (None, Vec::new());
         for call in analyser.calls(self.codebase, &self.scratch, &exists) {
             let program = self.find(analyser, &call.folder);
             let found = match (program, analyser.obstacle(self.codebase, &call, &exists)) {
-                (None, _) => Err(analyser.missing()),
+                (None, _) => Err(analyser.missing(self.codebase, &call.folder)),
                 (_, Some(obstacle)) => Err(obstacle),
                 (Some(program), None) => match self.carry_out(analyser, &program, &call) {
                     Err(Error::Interrupted) => return Err(Error::Interrupted),
                     Err(error) => {
-                        Err(Standing::Failed { cause: error.to_string(), fix: error.hint() })
+                        let cause = match call.folder.as_str() {
+                            "" => error.to_string(),
+                            folder => format!("in {folder}: {error}"),
+                        };
+                        Err(Standing::Failed { cause, fix: error.hint() })
                     }
                     Ok(found) => Ok(found),
                 },
             };
             match found {
                 Ok(found) => all.get_or_insert_with(Yield::default).absorb(found),
+                Err(standing) if self.codebase.is_showcase(&call.folder) => {
+                    left_out.push((call.folder, standing))
+                }
                 Err(standing) => return Ok(Some((analyser, Err(standing)))),
             }
         }
-        Ok(all.map(|found| (analyser, Ok(found))))
+        Ok(match all {
+            Some(found) => Some((analyser, Ok(Yield { left_out, ..found }))),
+            None => left_out.into_iter().next().map(|(_, standing)| (analyser, Err(standing))),
+        })
     }
 
     fn find(&self, analyser: Analyser, folder: &Utf8Path) -> Option<Utf8PathBuf> {
@@ -109,7 +119,7 @@ impl Bench<'_> {
             _ => Err("it was ended before it had finished".into()),
         };
         found.or_else(|cause| {
-            let log = self.home.join(format!("{analyser}.log"));
+            let log = self.home.join("logs").join(&call.folder).join(format!("{analyser}.log"));
             files::write_cache(&log, format!("$ cd {folder}\n$ {line}\n{}", finished.tail))?;
             let said = finished.tail.lines().find(|line| line.to_lowercase().contains("error"));
             let said = said.map(|line| format!(" ({})", excerpt(line))).unwrap_or_default();

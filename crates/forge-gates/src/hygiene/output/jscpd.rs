@@ -5,13 +5,16 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use super::Place;
+use crate::hygiene::codebase::is_program;
 use crate::hygiene::{Analyser, Category, Finding, Priority};
-use crate::source::{is_test_file, working_lines};
+use crate::location::Location;
+use crate::source::{is_test_file, test_only_lines, working_lines};
 
 /// A copy of this many lines is worth mending.
 const LONG: u32 = 30;
 /// With fewer lines that do something, it is a signature, a docstring or a list of imports.
 const LEAST_WORK: usize = 5;
+const STUBS: [&str; 4] = [".pyi", ".d.ts", ".d.mts", ".d.cts"];
 
 #[derive(Deserialize)]
 pub(super) struct Report {
@@ -33,18 +36,26 @@ struct Part {
 }
 
 pub(super) fn read(place: Place<'_>, report: Report) -> Vec<Finding> {
-    let (codebase, mut working) = (place.codebase, BTreeMap::new());
+    let (codebase, mut working, mut inline) = (place.codebase, BTreeMap::new(), BTreeMap::new());
     let finding = |Duplicate { first_file, second_file, lines }| {
         let [first, second] = [first_file, second_file].map(|part| {
             let location = place.at(&part.name, part.start)?;
-            let is_program = codebase.sources.contains_key(&location.file)
-                && !matches!(location.file.extension(), Some("json" | "toml"));
-            is_program.then_some(location)
+            let is_code =
+                codebase.sources.contains_key(&location.file) && is_program(&location.file);
+            // A stub must repeat what it declares.
+            let is_stub = STUBS.iter().any(|it| location.file.as_str().ends_with(it));
+            (is_code && !is_stub).then_some(location)
         });
         let mut pair = [first?, second?];
         pair.sort_by_key(|it| (!codebase.is_judged(&it.file), it.clone()));
         // Tests repeat their set-up so that each can be read alone.
-        let is_test = pair.iter().all(|it| is_test_file(&it.file));
+        let is_test = pair.iter().all(|Location { file, line }| {
+            let inline = inline
+                .entry(file.clone())
+                .or_insert_with(|| test_only_lines(file, codebase.text(file)));
+            is_test_file(file)
+                || inline.iter().any(|it| it.contains(&line.saturating_add(lines / 2)))
+        });
         let [here, there] = pair;
         let working = working
             .entry(here.file.clone())

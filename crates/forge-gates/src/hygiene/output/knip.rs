@@ -61,7 +61,9 @@ pub(super) fn read(place: Place<'_>, report: Report) -> Vec<Finding> {
             (&issues.types, (P3, DeadCode), "unused-type", unimported),
         ];
         for (names, kind, rule, fault) in kinds {
-            findings.extend(names.iter().map(|it| {
+            let is_used =
+                |it: &&Name| fault == idle && place.codebase.packages.is_scripted(&file, &it.name);
+            findings.extend(names.iter().filter(|it| !is_used(it)).map(|it| {
                 let message = format!("`{}` {fault}", it.name);
                 Finding::new(Analyser::Knip, kind, location(it), rule, &message)
             }));

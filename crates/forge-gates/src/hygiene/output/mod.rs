@@ -5,7 +5,7 @@ mod cruiser;
 mod jscpd;
 mod knip;
 mod mutation;
-mod ruff;
+pub(super) mod ruff;
 mod scc;
 mod semgrep;
 mod tsc;
@@ -17,7 +17,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::codebase::tidy;
-use super::{Analyser, Category, Codebase, Finding, Priority};
+use super::{Analyser, Category, Codebase, Finding, Priority, Standing};
 use crate::location::Location;
 
 /// The rule under which any analyser reports an import that leads nowhere.
@@ -45,6 +45,8 @@ pub struct Yield {
     pub mutants: Mutants,
     /// Whether errors in the code kept it from looking for anything else.
     pub is_stopped: bool,
+    /// The examples and their likes that it could not judge, and why.
+    pub left_out: Vec<(Utf8PathBuf, Standing)>,
 }
 
 /// The count of a mutation test.
@@ -66,7 +68,7 @@ impl Analyser {
         reports: &[(Utf8PathBuf, String)],
     ) -> Result<Yield, String> {
         let text = &reports.first().ok_or("it wrote no report")?.1;
-        match self {
+        let mut found = match self {
             Self::BuiltIn => Err("it is no program".into()),
             Self::Tsc => tsc::read(place, status, text),
             Self::Clippy => clippy::read(place, text),
@@ -80,7 +82,21 @@ impl Analyser {
             Self::Ruff => Ok(ruff::read(place, json(text)?).into()),
             Self::Scc => Ok(scc::read(place, json(text)?).into()),
             Self::Mutmut => mutation::mutmut(place, reports),
+        }?;
+        // A package with an install of its own is judged by a run of its own.
+        if matches!(self, Self::Knip | Self::DependencyCruiser | Self::Tsc) {
+            let is_inner = |root: &Utf8Path| root != place.folder && root.starts_with(place.folder);
+            let packages = &place.codebase.packages;
+            let is_apart = |it: &Finding| packages.root(&it.location.file).is_some_and(is_inner);
+            // One with no `tsconfig.json` gets no run of tsc.
+            let has_own_run = |it: &Finding| {
+                let mut folders = it.location.file.ancestors().take_while(|it| is_inner(it));
+                self != Self::Tsc
+                    || folders.any(|it| place.codebase.files.contains(&it.join("tsconfig.json")))
+            };
+            found.findings.retain(|it| !(is_apart(it) && has_own_run(it)));
         }
+        Ok(found)
     }
 }
 
@@ -92,6 +108,7 @@ impl Yield {
         self.mutants.caught += other.mutants.caught;
         self.mutants.missed += other.mutants.missed;
         self.is_stopped |= other.is_stopped;
+        self.left_out.extend(other.left_out);
     }
 }
 

@@ -202,7 +202,7 @@ fn a_lost_import_and_a_cycle_are_told_once_however_many_see_them() {
 #[test]
 fn what_is_idiom_in_tests_examples_and_signatures_is_no_finding() {
     let findings = |analyser, report: &str, from: &str, to: &str, text: &str| {
-        let codebase = codebase(&[(to, text), ("src/cart.ts", text)]);
+        let codebase = codebase(&[(to, text), ("src/cart.ts", text), ("ruff.toml", "")]);
         read_in(&codebase, analyser, 0, &report.replace(from, to)).unwrap().findings
     };
     let is_unused = |file| {
@@ -245,4 +245,103 @@ fn a_file_is_held_only_to_its_own_tsconfig() {
         Tsc.read(place, 2, &[("".into(), errors.clone())]).unwrap().findings.len()
     };
     assert_eq!(["tsconfig.json", "other/tsconfig.json"].map(count), [0, 1]);
+}
+
+/// What a scan makes of ruff's violations, each a file, a cell, a row, a code and a message.
+fn violations(files: &[(&str, &str)], found: &[(&str, Option<u32>, u32, &str, &str)]) -> String {
+    let report = Vec::from_iter(found.iter().map(|(file, cell, row, code, message)| {
+        serde_json::json!({ "filename": file, "cell": cell, "location": { "row": row }, "code": code, "message": message })
+    }));
+    let codebase = codebase(files);
+    let found = read_in(&codebase, Ruff, 0, &serde_json::to_string(&report).unwrap()).unwrap();
+    render(&Scan::of(&codebase, vec![(Ruff, Ok(found))]).findings)
+}
+
+#[test]
+fn test_data_is_not_judged_and_a_notebook_is_by_its_cells() {
+    let notebook = "{\n\"cells\": [{\n\"source\": [\n\"# A\"\n]}, {\n\"source\": [\n\"a = 1\\n\",\n\"b\"\n]}]}";
+    let paths = [
+        "a.ipynb",
+        "tests/data/a.ipynb",
+        "test/x/samples/a.py",
+        "test_data/a.py",
+        "tests/data/test_a.py",
+        "src/data/a.py",
+    ];
+    let found = paths.map(|it| (it, it.ends_with("nb").then_some(2), 2, "F821", "No `b`"));
+    assert_snapshot!(violations(&paths.map(|it| (it, notebook)), &found), @"
+    P0 correctness a.ipynb:8 F821: cell 2, line 2: No `b`
+    P0 correctness src/data/a.py:2 F821: No `b`
+    P0 correctness tests/data/test_a.py:2 F821: No `b`
+    ");
+}
+
+#[test]
+fn ruffs_opinions_count_only_under_its_settings_and_once_a_line() {
+    let files = [
+        ("a.py", ""),
+        ("pyproject.toml", "[project]"),
+        ("b/b.py", ""),
+        ("b/pyproject.toml", "[tool.ruff.lint]"),
+    ];
+    let found = ["a.py", "b/b.py"].map(|it| {
+        [
+            (it, None, 1, "B020", "One"),
+            (it, None, 1, "B020", "Two"),
+            (it, None, 2, "PLE0704", "Bare"),
+            (it, None, 3, "F632", "Is"),
+        ]
+    });
+    assert_snapshot!(violations(&files, &found.concat()), @"
+    P1 correctness a.py:3 F632: Is
+    P1 correctness b/b.py:3 F632: Is
+    P2 lint b/b.py:1 B020: One; Two
+    P3 lint b/b.py:2 PLE0704: Bare
+    ");
+}
+
+#[test]
+fn copies_in_stubs_and_short_ones_in_inline_tests_are_no_finding() {
+    let is_clone = |(file, head): (&str, &str)| {
+        let text = format!("{head} mod a {{\n{}}}", "go();\n".repeat(20));
+        let part = |start| serde_json::json!({ "name": file, "start": start });
+        let report = serde_json::json!({ "duplicates": [{ "firstFile": part(2), "secondFile": part(12), "lines": 8 }] });
+        !read_in(&codebase(&[(file, &text)]), Jscpd, 0, &report.to_string())
+            .unwrap()
+            .findings
+            .is_empty()
+    };
+    let kept = [
+        ("a.rs", ""),
+        ("a.rs", "#[cfg(not(test))]"),
+        ("a.rs", "#[cfg(test)] mod t;"),
+        ("a.ts", ""),
+    ];
+    let dropped = [
+        ("a.rs", "#[cfg(test)]"),
+        ("a.rs", "#[cfg(all(test, unix))]"),
+        ("a.pyi", ""),
+        ("a.d.mts", ""),
+    ];
+    assert_eq!((kept.map(is_clone), dropped.map(is_clone)), ([true; 4], [false; 4]));
+}
+
+#[test]
+fn knip_speaks_only_of_its_own_workspace_and_scripts_use_packages() {
+    let manifest =
+        r#"{"workspaces": ["libs/*"], "scripts": {"a": "node -e \"require('shelljs/x')\""}}"#;
+    let own = r#"{"dependencies": {"a": "1"}}"#;
+    let files = [
+        ("package.json", manifest),
+        ("libs/a/package.json", own),
+        ("libs/a/a.js", ""),
+        ("demo/package.json", own),
+        ("demo/a.js", ""),
+    ];
+    let report = r#"{"issues": [{"file": "package.json", "devDependencies": [{"name": "shelljs"}, {"name": "shell"}]},
+        {"file": "libs/a/a.js", "unlisted": [{"name": "b"}]}, {"file": "demo/a.js", "unlisted": [{"name": "a"}]}]}"#;
+    assert_snapshot!(render(&read_in(&codebase(&files), Knip, 0, report).unwrap().findings), @"
+    P3 dependencies package.json:1 unused-dev-dependency: `shell` is listed and never used
+    P1 dependencies libs/a/a.js:1 unlisted: `b` is used and not in package.json
+    ");
 }

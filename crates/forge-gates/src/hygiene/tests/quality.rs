@@ -113,3 +113,18 @@ fn rust() {
     P2 tests tests/a.rs:7 only-mocks: `mock` touches nothing but its own mocks
     ");
 }
+
+#[test]
+fn a_test_may_show_only_that_nothing_crashes_or_hangs() {
+    let python = "def test_does_not_raise():\n    go()\ndef test_exit():\n    child.communicate(timeout=1)\n\
+        @pytest.mark.timeout(2)\ndef test_quick():\n    go()\ndef test_fetch():\n    get(url, timeout=1)\n\
+        def test_raises_error():\n    go()\n";
+    let rust = "#[test] fn trim_doesnt_panic() { go(); }\n#[test] fn no_overflow() { go(); }";
+    let script = "it(\"shouldn't throw\", () => { go() })\nit('later', () => { setTimeout(go) })";
+    assert_snapshot!(check(&[("test_a.py", python), ("a.rs", rust), ("a.test.js", script)]), @"
+    Quality { total: 9, skipped: 0, focused: 0, assert_nothing: 3, only_mocks: 0 }
+    P2 tests a.test.js:2 asserts-nothing: `later` has no assertion that can fail
+    P2 tests test_a.py:8 asserts-nothing: `test_fetch` has no assertion that can fail
+    P2 tests test_a.py:10 asserts-nothing: `test_raises_error` has no assertion that can fail
+    ");
+}

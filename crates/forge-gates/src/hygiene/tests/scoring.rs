@@ -29,7 +29,10 @@ fn the_score_follows_its_formula() {
     assert_eq!(score::of_findings([1, 2, 3, 4], 500), 100 - 25 - 20 - 9 - 4);
     assert_eq!(score::of_findings([1, 2, 3, 4], 10_000), 71);
     let broken = finding(Priority::P0, Category::Correctness, 1, "Undefined");
-    let scan = scan(vec![(Ruff, Ok(vec![broken].into())), (Jscpd, Err(Jscpd.missing()))]);
+    let scan = scan(vec![
+        (Ruff, Ok(vec![broken].into())),
+        (Jscpd, Err(Jscpd.missing(&codebase(&[]), "".into()))),
+    ]);
     assert_eq!(scan.score, Some((75 * 20 + 100 * (10 + 10 + 5)) / 45));
     assert_eq!((scan.files, scan.passes()), (1, false));
     insta::assert_snapshot!(scores(&scan), @"Some(88): correctness 75, tests no tests read, cycles 100, dead code 100, duplication no jscpd, lint 100");
@@ -38,7 +41,7 @@ fn the_score_follows_its_formula() {
 #[test]
 fn a_category_needs_every_analyser_that_fits_to_have_finished() {
     let with = |clippy| scores(&scan(vec![(Clippy, clippy), (Ruff, Ok(Yield::default()))]));
-    insta::assert_snapshot!(with(Err(Clippy.missing())), @"Some(100): correctness no clippy, tests no tests read, cycles 100, dead code no clippy, lint no clippy");
+    insta::assert_snapshot!(with(Err(Clippy.missing(&codebase(&[]), "".into()))), @"Some(100): correctness no clippy, tests no tests read, cycles 100, dead code no clippy, lint no clippy");
     insta::assert_snapshot!(with(Ok(Yield { is_stopped: true, ..Yield::default() })), @"Some(100): correctness 100, tests no tests read, cycles 100, dead code clippy stopped, lint clippy stopped");
 }
 
@@ -55,7 +58,10 @@ fn a_finding_that_moved_is_not_new_and_a_second_like_it_is() {
 fn losing_or_gaining_an_analyser_is_no_change_in_the_code() {
     let broken = || Ok(vec![finding(Priority::P0, Category::Correctness, 1, "Undefined")].into());
     let before = scan(vec![(Ruff, broken())]);
-    for outcomes in [vec![(Ruff, Err(Ruff.missing()))], vec![(Clippy, Ok(Yield::default()))]] {
+    for outcomes in [
+        vec![(Ruff, Err(Ruff.missing(&codebase(&[]), "".into())))],
+        vec![(Clippy, Ok(Yield::default()))],
+    ] {
         let after = scan(outcomes);
         let change = Change::between(&before, &after);
         assert!(after.score > before.score && change.fixed.is_empty());
