@@ -79,6 +79,11 @@ impl Packages {
             .then(|| package.join("package.json"))
     }
 
+    /// Whether the project itself makes a package. An import of it leads nowhere until it is built.
+    pub fn is_own(&self, name: &str) -> bool {
+        self.manifests.values().any(|it| it["name"] == name)
+    }
+
     /// Whether a script of a manifest names a package, as `node -e` may.
     pub fn is_scripted(&self, manifest: &Utf8Path, name: &str) -> bool {
         let scripts =

@@ -46,11 +46,12 @@ pub fn test_only_lines(path: &Utf8Path, text: &str) -> Vec<RangeInclusive<u32>> 
     found
 }
 
-/// Where an item ends, if `#[cfg(test)]` or `#[cfg(all(test, …))]` starts it here.
+/// Where an item ends, if `#[test]`, `#[cfg(test)]` or `#[cfg(all(test, …))]` starts it here.
 pub(super) fn test_item_end(code: &Code, at: usize) -> Option<usize> {
     let is_for_tests = code.reads(at, &["#", "[", "cfg", "("])
         && (code.reads(at + 4, &["test", ")"]) || code.reads(at + 4, &["all", "(", "test"]));
-    is_for_tests.then(|| {
+    let is_test = code.reads(at, &["#", "["]) && code.before(code.after(at + 1), 2) == "test";
+    (is_for_tests || is_test).then(|| {
         let last = code.top_level(at..usize::MAX).find(|&it| matches!(code.sign(it), b';' | b'{'));
         code.after(last.unwrap_or(at + 1))
     })

@@ -6,9 +6,10 @@ use serde::Deserialize;
 use super::{Place, unresolved};
 use crate::hygiene::Category::{DeadCode, Dependencies};
 use crate::hygiene::Priority::{P1, P2, P3};
-use crate::hygiene::{Analyser, Finding};
+use crate::hygiene::codebase::folder_of;
+use crate::hygiene::{Analyser, Codebase, Finding};
 use crate::location::Location;
-use crate::source::is_test_file;
+use crate::source::{Import, Target, is_test_file};
 
 #[derive(Deserialize)]
 pub(super) struct Report {
@@ -62,7 +63,7 @@ pub(super) fn read(place: Place<'_>, report: Report) -> Vec<Finding> {
         ];
         for (names, kind, rule, fault) in kinds {
             let is_used =
-                |it: &&Name| fault == idle && place.codebase.packages.is_scripted(&file, &it.name);
+                |it: &&Name| fault == idle && is_used_unseen(place.codebase, &file, &it.name);
             findings.extend(names.iter().filter(|it| !is_used(it)).map(|it| {
                 let message = format!("`{}` {fault}", it.name);
                 Finding::new(Analyser::Knip, kind, location(it), rule, &message)
@@ -74,10 +75,19 @@ pub(super) fn read(place: Place<'_>, report: Report) -> Vec<Finding> {
     findings
 }
 
+/// Whether a package is used where knip does not look: in a script's own code, or by an import of
+/// one that the project has yet to build.
+fn is_used_unseen(codebase: &Codebase, manifest: &Utf8Path, name: &str) -> bool {
+    let is_it = |it: &Import| matches!(&it.target, Target::Specifier(it) if Utf8Path::new(it).starts_with(name));
+    let own = codebase.sources.iter().filter(|(path, _)| path.starts_with(folder_of(manifest)));
+    codebase.packages.is_scripted(manifest, name)
+        || codebase.packages.is_own(name) && own.flat_map(|(_, it)| &it.imports).any(is_it)
+}
+
 /// Whether a person or a tool starts a file, so that nothing need import it.
 fn is_run_directly(file: &Utf8Path) -> bool {
-    const FOLDERS: &str =
-        "example demo script bin tool bench benchmark perf performance test testing doc website";
+    const FOLDERS: &str = "example demo sample playground script bin tool bench benchmark perf \
+                           performance test testing doc website";
     let is_aside = |folder: &str| {
         let mut words = folder.split(['_', '-']).map(|word| word.trim_end_matches('s'));
         folder.starts_with('.') || words.any(|word| FOLDERS.split(' ').any(|it| it == word))

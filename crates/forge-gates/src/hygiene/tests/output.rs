@@ -320,10 +320,12 @@ fn copies_in_stubs_and_short_ones_in_inline_tests_are_no_finding() {
     let dropped = [
         ("a.rs", "#[cfg(test)]"),
         ("a.rs", "#[cfg(all(test, unix))]"),
+        ("a.rs", "#[test]"),
+        ("a.rs", "#[tokio::test]"),
         ("a.pyi", ""),
         ("a.d.mts", ""),
     ];
-    assert_eq!((kept.map(is_clone), dropped.map(is_clone)), ([true; 4], [false; 4]));
+    assert_eq!((kept.map(is_clone), dropped.map(is_clone)), ([true; 4], [false; 6]));
 }
 
 #[test]
@@ -343,5 +345,29 @@ fn knip_speaks_only_of_its_own_workspace_and_scripts_use_packages() {
     assert_snapshot!(render(&read_in(&codebase(&files), Knip, 0, report).unwrap().findings), @"
     P3 dependencies package.json:1 unused-dev-dependency: `shell` is listed and never used
     P1 dependencies libs/a/a.js:1 unlisted: `b` is used and not in package.json
+    ");
+}
+
+#[test]
+fn a_package_of_the_project_need_not_be_built() {
+    let codebase = codebase(&[
+        ("package.json", r#"{"name": "shop", "workspaces": ["*"]}"#),
+        ("playground/package.json", "{}"),
+        ("playground/a.ts", "import { on } from 'shop';"),
+        ("idle/package.json", "{}"),
+        ("idle/b.ts", ""),
+    ]);
+    let errors = "playground/a.ts(1,1): error TS2307: Cannot find module 'shop' or its types.\n\
+        playground/a.ts(2,1): error TS7006: Implicit.\nplayground/a.ts(3,1): error TS2322: Wrong.\n\
+        idle/b.ts(1,1): error TS2307: Cannot find module 'other'.\nidle/b.ts(2,1): error TS7006: Implicit.";
+    let unused = r#"{"files": ["playground/a.ts"], "issues": [{"file": "idle/package.json", "dependencies": [{"name": "shop"}]},
+        {"file": "playground/package.json", "dependencies": [{"name": "shop"}]}]}"#;
+    let found = [(Tsc, errors), (Knip, unused)]
+        .map(|(it, text)| read_in(&codebase, it, 0, text).unwrap().findings);
+    assert_snapshot!(render(&found.concat()), @"
+    P0 correctness playground/a.ts:3 TS2322: Wrong.
+    P0 correctness idle/b.ts:1 TS2307: Cannot find module 'other'.
+    P0 correctness idle/b.ts:2 TS7006: Implicit.
+    P1 dependencies idle/package.json:1 unused-dependency: `shop` is listed and never used
     ");
 }
